@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,6 +16,7 @@ from leakbench.analysis.summarise import analyse
 from leakbench.catalog.index import Catalog, check_name
 from leakbench.errors import LeakbenchError
 from leakbench.plan import claimed, planner
+from leakbench.plan.jobs import Job
 from leakbench.plan.request import Request
 from leakbench.report import wording
 from leakbench.results.plan import PLAN
@@ -24,6 +26,8 @@ from leakbench.workflow.runner import Runner
 # Numbers that name something, and the guest's size, of which a half or a double means nothing.
 NO_QUANTITIES = ("cpu.", "slice_hash.", "threads_per_core", "memory.size_mib")
 CLOCKS = ("cpu.mhz", "cpu.counter_mhz")
+# Recovering their usual number of keys takes these attacks longer than all their trials.
+FEWER_KEYS = {"sms": 20, "prime-probe-llc": 1}
 
 
 def assumed(machine: Machine) -> dict[str, int]:
@@ -52,6 +56,13 @@ def changed(machine: Machine, name: str, value: int) -> Machine | None:
         return None
 
 
+def shortened(job: Job) -> Job:
+    (step,) = job.steps
+    if keys := FEWER_KEYS.get(step.test.subject):
+        step = replace(step, script=step.script.replace(" --trials ", f" --keys {keys} --trials "))
+    return replace(job, steps=[step])
+
+
 def verdicts(catalog: Catalog, machine: Machine, claims: list[str], out: Path) -> dict[str, str]:
     """The machine keeps its name, and so every test keeps its seed."""
     catalog = copy.copy(catalog)
@@ -59,7 +70,7 @@ def verdicts(catalog: Catalog, machine: Machine, claims: list[str], out: Path) -
     plan = planner.make(Request(platform="twin", machines=[machine.name], claims=claims), catalog)
     plan.stored().save(out / PLAN)
     for job in plan.jobs.values():
-        Runner(job, out, None).run()
+        Runner(shortened(job), out, None).run()
     rows = wording.with_variants_named(analyse(out)).leakage
     return {
         f"{wording.with_params(row.attack, row.params)} under {row.defense}": wording.verdict(row)
@@ -90,6 +101,8 @@ def show(catalog: Catalog, name: str, options: argparse.Namespace) -> None:
     every = dict(variants(machine, options.parameter or []))
     valid = {label: each for label, each in every.items() if each}
     print(f"{name}: {len(before)} verdicts on {len(valid)} changed machines")
+    for test, verdict in before.items():
+        print(f"  unchanged: {test}: {verdict}", flush=True)
     print(f"  out of the model's range: {', '.join(sorted(every.keys() - valid)) or 'none'}")
     with ThreadPoolExecutor(options.jobs) as pool:
         found = pool.map(lambda label: verdicts(catalog, valid[label], claims, out / label), valid)

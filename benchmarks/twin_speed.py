@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""QEMU's CPU time for the same guest work: with no plugin, with ours, and with its own cache.c."""
+"""QEMU's CPU time for the same work with no plugin, an empty one, ours, and its own cache.c."""
 
 import argparse
 import os
@@ -20,7 +20,8 @@ from leakbench.targets.twin import TwinTarget
 from leakbench.twin import builds, qemu
 
 WORKS = ("loop", "chase", "stream", "xz", "boot")
-PEERS = ("none", "twin", "cache.c")
+PEERS = ("none", "empty", "twin", "cache.c")
+RATIOS = (("twin", "none"), ("cache.c", "twin"), ("empty", "none"), ("cache.c", "empty"))
 # Without our plugin, nothing tells an x86 kernel how fast its timers run. It then spins for
 # seconds to calibrate one, so boots compare only on other machines.
 BOOT = ("tsc_early_khz=1000000",)
@@ -45,12 +46,15 @@ find . | cpio -o -H newc -R 0:0 > /run/out/initramfs
     return Recipe(f"speed-guest-{arch.name}", script, inputs, ("cpio", *arch.compiler_packages))
 
 
-def cache_plugin() -> Recipe:
+def peer_plugin(peer: str) -> Recipe:
     script = """gcc -O2 -shared -fPIC -I/run/in/header/include/plugins \\
-    $(pkg-config --cflags glib-2.0) /run/in/qemu/contrib/plugins/cache.c -o /run/out/twin.so"""
-    source = debian.source("qemu/backports", members=["contrib/plugins/cache.c"])
-    inputs = {"header": builds.plugin_header(), "qemu": source}
-    return Recipe("cache-plugin", script, inputs, ("gcc", "libglib2.0-dev", "pkgconf"))
+    $(pkg-config --cflags glib-2.0) $(find /run/in/source -name '*.c') -o /run/out/twin.so"""
+    inputs: dict[str, Path | Recipe] = {"header": builds.plugin_header()}
+    if peer == "empty":
+        inputs["source/empty.c"] = Path(__file__).with_name("empty_plugin.c")
+    else:
+        inputs["source"] = debian.source("qemu/backports", members=["contrib/plugins/cache.c"])
+    return Recipe("peer-plugin", script, inputs, ("gcc", "libglib2.0-dev", "pkgconf"))
 
 
 def cpu_seconds(pid: int) -> float:
@@ -64,7 +68,7 @@ def cpu_seconds(pid: int) -> float:
 
 def one_boot(target: TwinTarget, peer: str) -> dict[str, float]:
     machine = target.machine
-    plugin = cache_plugin() if peer == "cache.c" else builds.plugin(machine)
+    plugin = builds.plugin(machine) if peer in ("none", "twin") else peer_plugin(peer)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as tree:
         console = Path(folder, "console")
         os.mkfifo(console)
@@ -112,7 +116,7 @@ def show(name: str, peers: list[str], rounds: int) -> None:
     target = twin(Catalog(), name)
     # In turns, so that drift favours no peer.
     turns = [{peer: one_boot(target, peer) for peer in peers} for _ in range(rounds)]
-    ratios = [pair for pair in (("twin", "none"), ("cache.c", "twin")) if {*pair} <= {*peers}]
+    ratios = [pair for pair in RATIOS if {*pair} <= {*peers}]
     heads = [name, *peers, *(" / ".join(pair) for pair in ratios)]
     print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
     for work in WORKS[: -1 if target.arch.name == "x86_64" else None]:

@@ -51,7 +51,7 @@ static inline unsigned lru_use(struct lru *lru, uint32_t key)
 {
 	unsigned entry = lru->entry_of[key];
 
-	return entry ? lru_renew(lru, entry) : 0;
+	return entry && entry != lru->older[0] ? lru_renew(lru, entry) : entry;
 }
 
 /* Gives the oldest entry to @key, which has none. */

@@ -5,9 +5,8 @@
 
 /* Two-bit saturating counters. */
 #define WEAKLY_TAKEN 2
+#define STRONGLY_TAKEN 3
 #define SPARE_COUNTER (1 << MAX_PC_BITS)
-
-static const uint8_t trained[4][2] = { { 0, 1 }, { 0, 2 }, { 1, 3 }, { 2, 3 } };
 
 static uint32_t counter_of(const struct pipeline *pipeline, uint64_t pc)
 {
@@ -123,7 +122,9 @@ static inline bool train(struct pipeline *pipeline, const struct block *block, b
 	uint8_t *counter = &pipeline->counters[block->counter];
 	bool predicted = *counter >= WEAKLY_TAKEN;
 
-	*counter = trained[*counter][taken];
+	if (*counter == STRONGLY_TAKEN * taken)
+		return false;
+	*counter += taken ? 1 : -1;
 	return taken != predicted && block->counter != SPARE_COUNTER;
 }
 

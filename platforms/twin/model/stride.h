@@ -13,7 +13,8 @@ struct stride_record {
 	uint64_t entry; /* its bit of `recent`, or 0 if the table has forgotten it */
 	uint64_t address;
 	int64_t stride;
-	uint64_t run; /* equally spaced loads so far */
+	uint32_t run;  /* equally spaced loads so far, up to the trigger */
+	int32_t ahead; /* the stride once it has triggered, if it is short enough; or 0 */
 };
 
 struct stride {
@@ -57,7 +58,7 @@ static inline void stride_allocate(struct stride *stride, uint32_t tag, uint64_t
 static inline uint32_t stride_observe(struct stride *stride, uint64_t pc, uint64_t address)
 {
 	struct stride_record *record = &stride->records[pc & stride->tag_mask];
-	uint64_t step = address - record->address, most = stride->config.max_bytes;
+	uint64_t step = address - record->address;
 
 	if (!record->entry) {
 		stride_allocate(stride, pc & stride->tag_mask, address);
@@ -67,11 +68,15 @@ static inline uint32_t stride_observe(struct stride *stride, uint64_t pc, uint64
 	if (!step)
 		return address >> LINE_BITS;
 	record->address = address;
-	record->run = (record->run - 1) * (step == (uint64_t)record->stride) + 2;
-	record->stride = (int64_t)step;
+	if (step != (uint64_t)(int64_t)record->ahead) {
+		uint64_t most = stride->config.max_bytes;
 
-	bool fetch = (record->run >= stride->config.trigger) & (step + most <= 2 * most) &
-		     (((address + step) ^ address) < PAGE_BYTES);
-
-	return (address + (step & -(uint64_t)fetch)) >> LINE_BITS;
+		record->run = step == (uint64_t)record->stride ? record->run + 1 : 2;
+		record->stride = (int64_t)step;
+		record->ahead = 0;
+		if (record->run < stride->config.trigger || step + most > 2 * most)
+			return address >> LINE_BITS;
+		record->ahead = (int32_t)step;
+	}
+	return (((address + step) ^ address) < PAGE_BYTES ? address + step : address) >> LINE_BITS;
 }
