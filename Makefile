@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: MIT
 PYTHON ?= python3
 BIN := .venv/bin
+# A file stays with one worker, so that its guests boot once.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: report reference test test-full lint bench fidelity setup preflight
 .NOTPARALLEL:
 
+ARGS ?= --brief
 # A failed test on one platform still leaves a report for both.
 report: setup
 	@status=0; \
@@ -41,10 +44,10 @@ fidelity: setup
 	$(BIN)/python benchmarks/sensitivity.py
 
 test: lint
-	$(BIN)/pytest -m "not full"
+	$(PYTEST) -m "not full"
 
 test-full: lint
-	$(BIN)/pytest
+	$(PYTEST)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -4,8 +4,12 @@ summary: Three known leaks and two workloads, undefended and with prefetching tu
 leakage:
   - attacks: [flush-reload, prime-probe-l1, shin]
     defenses: [prefetch-off]
-    machines: &machines [local, comet-lake, cortex-a72, intel, arm-rpi4]
+    machines: [local, comet-lake, cortex-a72, intel, arm-rpi4]
 overhead:
   - workloads: [lmbench, stream-read]
     defenses: [prefetch-off]
-    machines: *machines
+    machines: [local, comet-lake, intel, arm-rpi4]
+  - workloads: [lmbench, stream-read]
+    defenses: [prefetch-off]
+    machines: [cortex-a72]
+    brief: false

@@ -3,9 +3,13 @@ name: catalyst-cost
 summary: What CATalyst costs ciphers that use secure pages, and programs that only lose cache ways.
 
 overhead:
-  - workloads: [aes-file, modexp]
+  - workloads: [aes-file]
     defenses: [catalyst]
     machines: &machines [haswell-ep, intel]
+    brief: false
+  - workloads: [modexp]
+    defenses: [catalyst]
+    machines: *machines
   - workloads: [cpu-suite, random-read]
     defenses:
       - catalyst

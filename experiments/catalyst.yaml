@@ -4,8 +4,12 @@ summary: The security evaluation of the CATalyst paper, beside plain way partiti
 
 leakage:
   - attacks: [prime-probe-llc]
-    defenses: [catalyst, "catalyst:unused", cat-partition]
+    defenses: [catalyst, cat-partition]
     machines: [haswell-ep, intel]
+  - attacks: [prime-probe-llc]
+    defenses: ["catalyst:unused"]
+    machines: [haswell-ep, intel]
+    brief: false
   - attacks: [prime-probe-llc]
     victims: [aes-tables]
     defenses: [catalyst, "catalyst:unused", cat-partition]

@@ -10,6 +10,7 @@ overhead:
   - workloads: [embedded]
     defenses: ["flush-naive:entry", "fase-llsf:entry"]
     machines: [rocket]
+    brief: false
   - workloads: [aes-stream]
     defenses: ["flush-naive:entry", "fase-llsf:entry", "fase-clsf:entry"]
     machines: [rocket]

@@ -3,9 +3,13 @@ name: flushblocker-cost
 summary: What FlushBlocker costs process creation, servers and ordinary programs, beside KPTI.
 
 overhead:
-  - workloads: [processes, apache]
+  - workloads: [processes]
     defenses: [flushblocker]
     machines: &machines [haswell-ep, intel]
+  - workloads: [apache]
+    defenses: [flushblocker]
+    machines: *machines
+    brief: false
   - workloads: [redis]
     defenses: [flushblocker]
     machines: *machines

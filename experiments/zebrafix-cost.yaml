@@ -12,6 +12,7 @@ overhead:
   - workloads: [crypto]
     defenses: [zebrafix]
     machines: *hardware
+    brief: false
   - workloads: [crypto]
     defenses: ["zebrafix:unused", zebrafix-dmp]
     machines: *hardware

@@ -12,6 +12,7 @@ leakage:
     params: {width: [8]}
     defenses: *both
     machines: *hardware
+    brief: false
   # The change of compiler alone must get no credit.
   - attacks: [ciphertext, silent-store, dmp]
     victims: [ct-swap, ladder]

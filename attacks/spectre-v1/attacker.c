@@ -5,8 +5,7 @@
  * memory, the CPU runs the lookup on its prediction, and the lookup leaves a line in the cache.
  */
 #include "arch.h"
-#include "attack.h"
-#include "bit_channel.h"
+#include "bit_attack.h"
 #include "canary.h"
 
 #define TRAINING_CALLS 6
@@ -41,32 +40,7 @@ static void send(unsigned int bit)
 	look_up(PUBLIC_BYTES + bit / 8, bit % 8, lines);
 }
 
-static void probe(uint32_t *observations)
-{
-	send(0);
-	bit_channel_probe(observations);
-}
-
-static void guess(void (*run_victim)(void), uint8_t *key)
-{
-	bit_channel_read_key(run_victim, send, key);
-}
-
 int main(int argc, char **argv)
 {
-	static const char *const class_names[] = { "bit is 0", "bit is 1" };
-	static const struct recovery recovery = { .keys = 8, .mask = 0xff, .guess = guess };
-	static const struct attack attack = {
-		.classes = 2,
-		.class_names = class_names,
-		.channels = 2,
-		.channel_name = "line",
-		.prepare = prepare,
-		.reference = bit_channel_reference,
-		.reset = bit_channel_reset,
-		.probe = probe,
-		.recovery = &recovery,
-	};
-
-	return attack_main(&attack, argc, argv);
+	return bit_attack_main(argc, argv);
 }

@@ -10,6 +10,7 @@ from leakbench.analysis import claims
 from leakbench.catalog.index import Catalog
 from leakbench.errors import BadInput
 from leakbench.results.claim import Claim
+from leakbench.results.merge import merge
 from leakbench.results.summary import LeakageRow, MachineInfo, OverheadRow, Provenance, Summary
 from leakbench.stats.overhead import ratio
 
@@ -103,3 +104,21 @@ def test_a_senseless_saving_is_refused(project, fields, message):
     project.write("experiments/e.yaml", json.dumps(experiment))
     with pytest.raises(BadInput, match=message):
         Catalog()
+
+
+def test_a_merged_report_keeps_an_unsupported_claim_only_if_no_machine_checked_it():
+    claim = Claim(**TEXT, attack="a", defense="d", verdict="no-leak")
+
+    def run(machine, verdict):
+        where = {"attack": "a", "defense": "d", "machine": machine, "evidence": "modelled"}
+        machines = {machine: MachineInfo(platform="twin", evidence="modelled")}
+        summary = Summary(
+            leakage=[LeakageRow(**where, verdict=verdict, reason="why")],
+            provenance=Provenance(machines=machines),
+        )
+        summary.claims = [*claims.rows(claim, summary)]
+        return {machine: summary}
+
+    for other, kept in (("no-leak", ["n"]), ("unsupported", ["m", "n"])):
+        merged = merge(run("m", "unsupported") | run("n", other))
+        assert [row.machine for row in merged.claims] == kept

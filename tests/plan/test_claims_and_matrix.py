@@ -30,10 +30,25 @@ def test_the_full_tier_pairs_everything_on_every_machine(project, platform):
     assert "mine" in {manifest.name for manifest in used.manifests(plan)}
 
 
-def test_the_quick_tier_runs_each_defense():
-    plans = [planner.make(Request(platform=name)) for name in ("local", "twin")]
-    ran = {job.setup.name for plan in plans for job in plan.jobs.values()}
-    assert ran >= {*Catalog().defenses}
+def planned(**options):
+    plans = [planner.make(Request(platform=name, **options)) for name in ("local", "twin")]
+    return [step.test for plan in plans for job in plan.jobs.values() for step in job.steps]
+
+
+def test_a_brief_run_is_part_of_the_quick_tier_and_has_each_defense():
+    brief, quick = planned(brief=True), planned()
+    assert {test.id for test in brief} < {test.id for test in quick}
+    assert {test.defense for test in brief if test.kind == "attack"} >= {*Catalog().defenses}
+    costed = {test.defense for test in brief if test.kind == "workload"}
+    assert costed >= {"prefence", "flushblocker", "catalyst", "fase-llsf", "fase-clsf", "zebrafix"}
+    assert {test.benchmark for test in quick} - {test.benchmark for test in brief} >= {"lat_mem_rd"}
+
+
+@pytest.mark.parametrize("options", [["--attack", "rowhammer"], ["--tier", "full"]])
+def test_a_brief_run_takes_no_other_selection(project, options):
+    done = project.run("--brief", "--dry-run", *options)
+    assert done.returncode == 2
+    assert "--brief chooses what runs" in done.stderr
 
 
 def test_a_defense_gets_no_credit_for_moving_the_code_that_an_attack_profiled():

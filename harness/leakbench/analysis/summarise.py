@@ -33,12 +33,7 @@ def analyse(out: Path) -> Summary:
         else:
             summary.findings += findings.rows(group, evidence)
     summary.claims = [row for claim in plan.claims for row in claims.rows(claim, summary)]
-    checked = {row.id for row in summary.claims}
-    summary.unchecked_claims = [
-        Published.model_validate(claim.model_dump())
-        for claim in plan.claims
-        if claim.id not in checked
-    ]
+    summary.note_unchecked(Published.model_validate(claim.model_dump()) for claim in plan.claims)
     summary.failures = [outcome.failure for outcome in every if outcome.failure]
     summary.save(out / SUMMARY)
     return summary

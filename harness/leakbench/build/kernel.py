@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from leakbench import paths
 from leakbench.build.arch import Arch
 from leakbench.build.recipe import Fingerprinted, Recipe
 
@@ -99,6 +100,9 @@ def for_host(
 
 def modules(kernel: Recipe, folder: Path) -> Recipe:
     """The modules of a Kbuild folder, for `kernel`, in /usr/local/lib/modules of a tree."""
-    inputs = {**kernel.inputs, "module": folder, "after": kernel}
+    headers = (paths.shipped() / "attacks" / "lib" / "module").glob("*.h")
+    own = filter(Path.exists, folder.iterdir())
+    files = {f"module/{file.name}": file for file in (*headers, *own)}
+    inputs = {**kernel.inputs, **files, "after": kernel}
     name = f"{folder.parent.name}-modules"
     return replace(kernel, name=name, inputs=inputs, seconds=20, megabytes=1)

@@ -177,6 +177,7 @@ class Benchmark(Strict):
     output: Name = "metrics"
     averaged: bool = True  # false keeps its metrics out of the geometric mean
     tier: dict[Evidence, Tier] = {}  # quick, unless said otherwise
+    brief: bool = True  # false keeps it out of `run --brief`
     seconds: Seconds = {}
 
 

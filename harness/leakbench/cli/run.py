@@ -50,6 +50,9 @@ def run(
         bool, typer.Option("--dry-run", help="Estimate time and disk, and do nothing.")
     ] = False,
     as_json: Json = False,
+    brief: Annotated[
+        bool, typer.Option("--brief", help="Only a few minutes' worth, with every defense in it.")
+    ] = False,
 ) -> None:
     """Build, run and analyse experiments; write summary.json and report.html."""
     from leakbench.catalog import reader
@@ -61,6 +64,7 @@ def run(
     options = {
         "platform": platform or ("twin" if machine and machine != ["local"] else "local"),
         "tier": tier,
+        "brief": brief,
         "attacks": attack or [],
         "victims": victim or [],
         "workloads": workload or [],

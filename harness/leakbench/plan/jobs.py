@@ -215,7 +215,9 @@ class JobMaker:
                         (*workload.settings, *(victim.settings if victim else [])),
                     )
                     for name, each in workload.benchmarks.items()
-                    if self._request.tier in (each.tier.get(self._evidence, "quick"), "full")
+                    if self._request.includes(
+                        each.tier.get(self._evidence, "quick"), brief=each.brief
+                    )
                 ]
                 if steps:
                     yield self._job(

@@ -94,6 +94,7 @@ class Plan:
                     "version": metadata.version("leakbench"),
                     "platform": self.request.platform,
                     "tier": self.request.tier,
+                    **({"selection": "brief"} if self.request.brief else {}),
                     "seed": str(self.request.seed),
                 }
             ],

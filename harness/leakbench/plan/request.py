@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: MIT
 """What the user asked for: the options of `leakbench run`, and the workflow's config."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from leakbench.catalog.manifests import Strict, Tier
 
@@ -27,6 +27,18 @@ class Request(Strict):
     repetitions: int | None = Field(None, ge=1, le=1000)
     timeout: float | None = Field(None, gt=0)
     out: str | None = None
+    brief: bool = False
+
+    @model_validator(mode="after")
+    def _brief_stands_alone(self) -> Self:
+        named = self.attacks or self.victims or self.workloads or self.defenses or self.claims
+        if self.brief and (named or self.tier != "quick"):
+            raise ValueError("--brief chooses what runs by itself; leave it out, or the filters")
+        return self
+
+    def includes(self, tier: Tier, *, brief: bool) -> bool:
+        """Whether a study or a benchmark with these two fields is asked for."""
+        return self.tier in (tier, "full") and (brief or not self.brief)
 
     @property
     def folder(self) -> str:

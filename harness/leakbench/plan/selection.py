@@ -130,7 +130,7 @@ def _named_victims(catalog: Catalog, request: Request, found: list[Comparison]) 
 
 def _applies(study: Study, request: Request, target: Target) -> bool:
     here = not study.machines or {target.name, target.info.platform} & set(study.machines)
-    return bool(here) and request.tier in (study.tier, "full")
+    return bool(here) and request.includes(study.tier, brief=study.brief)
 
 
 def _expand(catalog: Catalog, study: Study) -> Iterator[Comparison]:

@@ -4,7 +4,7 @@
 from dataclasses import dataclass
 
 from leakbench.report import wording
-from leakbench.report.matrix import grouped
+from leakbench.report.groups import grouped
 from leakbench.results.summary import GEOMEAN, OverheadRow
 
 MIN_CURVE_POINTS = 3

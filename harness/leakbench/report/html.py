@@ -27,7 +27,6 @@ def render(summary: Summary, tables: sections.Tables) -> str:
         summary=summary,
         wording=wording,
         anchor=wording.anchor,
-        has_panel=sections.has_panel,
         data_url=_data_url,
         UNDEFENDED=UNDEFENDED,
         MAX_CURVES=trials.MAX_CURVES,

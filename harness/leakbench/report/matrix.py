@@ -1,15 +1,11 @@
 # SPDX-License-Identifier: MIT
 """Rows arranged for the terminal: for each machine, attacks and workloads against defenses."""
 
-from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from leakbench.report import wording
-from leakbench.results.summary import GEOMEAN, UNDEFENDED, LeakageRow, OverheadRow, Summary
-
-Row = TypeVar("Row")
-Key = TypeVar("Key", bound=Hashable)
+from leakbench.report.groups import grouped, headline
+from leakbench.results.summary import UNDEFENDED, LeakageRow, OverheadRow, Summary
 
 
 @dataclass(frozen=True)
@@ -18,14 +14,6 @@ class Matrix:
     defenses: list[str]
     verdicts: dict[str, dict[str, list[LeakageRow]]]  # by attack with its params, then defense
     costs: dict[str, dict[str, list[OverheadRow]]]  # by workload, then defense
-
-
-def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
-    """Groups in order of first appearance, which is the order of the plan."""
-    groups: dict[Key, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(key(row), []).append(row)
-    return groups
 
 
 def matrices(summary: Summary) -> list[Matrix]:
@@ -62,7 +50,3 @@ def _defense(row: LeakageRow) -> str:
 def _column(row: OverheadRow) -> str:
     """A noise floor goes in the undefended column, where it is beside the costs that it bounds."""
     return UNDEFENDED if row.control else row.defense
-
-
-def headline(rows: list[OverheadRow]) -> list[OverheadRow]:
-    return [row for row in rows if row.metric == GEOMEAN] or rows

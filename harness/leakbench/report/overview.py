@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from leakbench.report import wording
-from leakbench.report.matrix import grouped, headline
+from leakbench.report.groups import grouped, headline
 from leakbench.results.summary import UNDEFENDED, Evidence, LeakageRow, OverheadRow, Summary
 
 State = Literal["leak", "mixed", "no-leak", "inconclusive", "unsupported", "no result"]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from leakbench.report import costs, spreads, trials, wording
 from leakbench.report.figures import charts, leakage, overhead, overview
-from leakbench.report.matrix import grouped
+from leakbench.report.groups import grouped
 from leakbench.report.overview import Overview
 from leakbench.results.chart import Bars
 from leakbench.results.summary import UNDEFENDED, LeakageRow, OverheadRow, Provenance, Summary

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from leakbench.report import wording
-from leakbench.report.matrix import grouped
+from leakbench.report.groups import grouped
 from leakbench.results.summary import GEOMEAN, OverheadRow
 
 MIN_METRICS = 4  # fewer have no quartiles to speak of

@@ -8,7 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from leakbench.report import findings, wording
-from leakbench.report.matrix import Matrix, grouped, matrices
+from leakbench.report.groups import grouped
+from leakbench.report.matrix import Matrix, matrices
 from leakbench.results.summary import Failure, LeakageRow, OverheadRow, Summary
 
 _MAX_FAILURES = 6

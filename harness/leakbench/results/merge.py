@@ -40,10 +40,20 @@ def merge(summaries: Mapping[Path, Summary]) -> Summary:
         ours.descriptions |= theirs.descriptions
         _add_versions(ours.packages, theirs.packages)
         _add_versions(ours.python_packages, theirs.python_packages)
-    checked = {row.id for row in merged.claims}
-    left = {each.id: each for summary in summaries.values() for each in summary.unchecked_claims}
-    merged.unchecked_claims = [each for each in left.values() if each.id not in checked]
+    _drop_unsupported_claims(merged)
+    merged.note_unchecked(each for its in summaries.values() for each in its.unchecked_claims)
     return merged
+
+
+def _drop_unsupported_claims(summary: Summary) -> None:
+    """That one machine cannot check a claim is no news where another has."""
+    cannot = {(row.machine, row.reason) for row in summary.leakage if row.verdict == "unsupported"}
+    able = {row.id for row in summary.claims if (row.machine, row.reason) not in cannot}
+    summary.claims = [
+        row
+        for row in summary.claims
+        if (row.machine, row.reason) not in cannot or row.id not in able
+    ]
 
 
 def _add_versions(ours: dict[str, str], theirs: Mapping[str, str]) -> None:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """`summary.json`: all that the report and the notebooks know about a run."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel
@@ -134,3 +135,8 @@ class Summary(Stored):
     unchecked_claims: list[Published] = []  # those that no row here is about
     failures: list[Failure] = []
     provenance: Provenance = Provenance()
+
+    def note_unchecked(self, published: Iterable[Published]) -> None:
+        checked = {row.id for row in self.claims}
+        left = {each.id: each for each in published if each.id not in checked}
+        self.unchecked_claims = list(left.values())

@@ -51,7 +51,8 @@ def plugin_header() -> Recipe:
 
 def plugin(machine: Machine) -> Recipe:
     """twin.so, for the controller's own architecture. It brings QEMU into the Debian root."""
-    files = f"model/*.c qemu/{{accesses,adapter,channel}}.c {_FILES[machine.arch]}"
+    files = "model/*.c qemu/{accesses,adapter,channel,counters,guest_state}.c "
+    files += _FILES[machine.arch]
     script = f"""cd /run/in
 {_ISOLATE_UNICORN if machine.arch == "x86_64" else ""}
 gcc {CFLAGS} -flto -shared -fPIC -fvisibility=hidden -fno-plt -Iheader/include/plugins \\

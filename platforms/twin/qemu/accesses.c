@@ -168,3 +168,27 @@ void accesses_watch(struct qemu_plugin_insn *insn, const struct treatment *treat
 		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_remap, QEMU_PLUGIN_CB_NO_REGS,
 						       NULL);
 }
+
+static __attribute__((flatten)) void on_code(unsigned cpu, void *address)
+{
+	model_execute(model, cpu, (uintptr_t)address);
+}
+
+/* A callback for each line. QEMU finds blocks by frame, so the frame holds for good. */
+void accesses_watch_code(struct qemu_plugin_insn *insn, struct fetched *fetched)
+{
+	uint64_t start = qemu_plugin_insn_vaddr(insn),
+		 end = start + qemu_plugin_insn_size(insn) - 1;
+
+	for (uint64_t line = start / LINE_BYTES; line <= end / LINE_BYTES; line++) {
+		if (line == fetched->line)
+			continue;
+		if (!same_page(line, fetched->line) &&
+		    !qemu_plugin_translate_vaddr(line / PAGE_LINES * PAGE_BYTES, &fetched->frame))
+			return;
+		fetched->line = line;
+		qemu_plugin_register_vcpu_insn_exec_cb(
+			insn, on_code, QEMU_PLUGIN_CB_NO_REGS,
+			GSIZE_TO_POINTER(fetched->frame + line % PAGE_LINES * LINE_BYTES));
+	}
+}

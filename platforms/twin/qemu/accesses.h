@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The adapter's half for loads and stores, which QEMU reports by their virtual addresses. */
+/* The adapter's part for loads, stores and fetches, which QEMU reports by virtual address. */
 #pragma once
 #include <qemu-plugin.h>
 
@@ -10,3 +10,10 @@ void accesses_start(struct model *model);
 void accesses_watch(struct qemu_plugin_insn *insn, const struct treatment *treatment);
 /* Address translation has changed on @cpu. Any thread may say so. */
 void accesses_remap(unsigned cpu);
+
+/* How far into a block its code has been fetched. */
+struct fetched {
+	uint64_t line, frame; /* the line is virtual */
+};
+
+void accesses_watch_code(struct qemu_plugin_insn *insn, struct fetched *fetched);

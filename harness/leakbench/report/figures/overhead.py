@@ -24,7 +24,7 @@ from leakbench.report.figures.canvas import (
     scale,
     styled,
 )
-from leakbench.report.matrix import grouped
+from leakbench.report.groups import grouped
 from leakbench.report.spreads import Spread
 from leakbench.results.summary import OverheadRow
 
