@@ -36,7 +36,8 @@ bench: setup
 	$(BIN)/python benchmarks/twin_speed.py
 	$(BIN)/python benchmarks/twin_speed.py --machine cortex-a72
 	$(BIN)/python benchmarks/exec_start.py
-	$(BIN)/leakbench run --platform local > /dev/null
+	$(BIN)/python benchmarks/after_edit.py
+	$(BIN)/leakbench run --platform local --brief > /dev/null
 	$(BIN)/python benchmarks/analysis_speed.py results/local
 
 fidelity: setup

@@ -4,17 +4,20 @@
 With --fix, format it instead.
 """
 
+import hashlib
 import os
 import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 from leakbench import paths
 from leakbench.build import debian, root
 from leakbench.build.arch import ARCHES
 from leakbench.catalog.index import Catalog
+from leakbench.storage import write_atomic
 from leakbench.twin import builds
 
 TOP = paths.shipped()
@@ -28,6 +31,7 @@ LIBRARIES = (
     "platforms/twin/qemu",
 )
 FLAGS = "-std=gnu11 -D_GNU_SOURCE -I/run/qemu/include/plugins $(pkg-config --cflags glib-2.0)"
+TOOLS = ("clang-tidy", "libc6-dev", "libglib2.0-dev", "libunicorn-dev", "libzydis-dev")
 FOREIGN = ("aarch64", "riscv64")
 CATALOG = Catalog([TOP])
 # By folder, the victim whose headers its sources include.
@@ -69,7 +73,29 @@ def tidy(source: Path):
         for package, taken in build.debian.items():
             read[f"/run/{package}"] = debian.source(package).ensure()
             includes += "".join(f" -isystem /run/{package}/{name}" for name in taken.include)
-    return run(f'clang-tidy --quiet "$1" -- {FLAGS} {includes}', source, read=read)
+    script = f'clang-tidy --quiet "$1" -- {FLAGS} {includes}'
+    inputs = repr((script, source, read, (TOP / source).read_bytes(), surroundings()))
+    passed = paths.cache() / "tidied" / hashlib.sha256(inputs.encode()).hexdigest()
+    if passed.exists():
+        return ""
+    if not (complaint := run(script, source, read=read)):
+        write_atomic(passed, "")
+    return complaint
+
+
+def found(*patterns):
+    return sorted(
+        path for name in FOLDERS for each in patterns for path in (TOP / name).rglob(each)
+    )
+
+
+@cache
+def surroundings():
+    """All that a source's check depends on besides itself. One that has passed is not repeated."""
+    files = [TOP / ".clang-tidy", *found("*.h", ".clang-tidy")]
+    every = [(str(file.relative_to(TOP)), file.read_bytes()) for file in files]
+    tools = [root.versions()[name] for name in TOOLS]
+    return hashlib.sha256(repr((every, tools, builds.plugin_header().key)).encode()).hexdigest()
 
 
 def is_userspace(source: Path):
@@ -77,17 +103,11 @@ def is_userspace(source: Path):
     return source.suffix == ".c" and not (TOP / source).with_name("Kbuild").exists()
 
 
-root.require(["clang-format", "clang-tidy", "libc6-dev", "libglib2.0-dev", "pkgconf"])
-root.require(["libunicorn-dev", "libzydis-dev"])
+root.require(["clang-format", "pkgconf", *TOOLS])
 root.require([package for arch in FOREIGN for package in ARCHES[arch].compiler_packages])
 builds.plugin_header().ensure()
 named = [Path(word) for word in sys.argv[1:] if word != "--fix"]
-files = named or sorted(
-    path.relative_to(TOP)
-    for name in FOLDERS
-    for pattern in ("*.[ch]", "*.[ch]pp")
-    for path in (TOP / name).rglob(pattern)
-)
+files = named or [path.relative_to(TOP) for path in found("*.[ch]", "*.[ch]pp")]
 if "--fix" in sys.argv:
     sys.exit(run('clang-format -i "$@"', *files) or 0)
 with ThreadPoolExecutor(os.cpu_count()) as pool:
