@@ -4,9 +4,18 @@ name: zebrafix
 summary: Whether ZebraFix hides stored values from models of three memory-centric channels.
 leakage:
   - attacks: [ciphertext, silent-store, dmp]
-    victims: [ct-swap, ladder]
+    victims: [ct-swap]
     defenses: &both [zebrafix, zebrafix-dmp]
     machines: &hardware [local, intel, arm-rpi4]
+  - attacks: [ciphertext]
+    victims: [ladder]
+    defenses: *both
+    machines: *hardware
+  - attacks: [silent-store, dmp]
+    victims: [ladder]
+    defenses: *both
+    machines: *hardware
+    brief: false
   # A CPU that compares less than a block.
   - attacks: [silent-store]
     params: {width: [8]}

@@ -17,7 +17,7 @@ from leakbench.twin.machine import Machine
 
 class TwinTarget(KernelTarget):
     repeatable = True
-    start_seconds = 3
+    start_seconds = 1.5
 
     def __init__(self, machine: Machine, defenses: Iterable[Defense]) -> None:
         super().__init__(defenses)

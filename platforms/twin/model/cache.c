@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cache.h"
 
+#include <stdlib.h>
+
 #include "sparse.h"
 
 bool cache_init(struct cache *cache, const struct cache_config *config, size_t lines)
@@ -8,7 +10,7 @@ bool cache_init(struct cache *cache, const struct cache_config *config, size_t l
 	*cache = (struct cache){ .set_mask = config_sets(config) - 1,
 				 .ways = config->ways,
 				 .lines = lines };
-	cache->slots = sparse_new(cache_size(cache) * sizeof(struct slot));
+	cache->slots = aligned_alloc(64, (cache_size(cache) * sizeof(struct slot) + 63) / 64 * 64);
 	cache->directory = sparse_new(lines);
 	if (!cache->slots || !cache->directory)
 		return false;
@@ -25,7 +27,7 @@ void cache_split(struct cache *cache, uint64_t address_bits)
 
 void cache_release(struct cache *cache)
 {
-	sparse_free(cache->slots, cache_size(cache) * sizeof(struct slot));
+	free(cache->slots);
 	sparse_free(cache->directory, cache->lines);
 }
 
