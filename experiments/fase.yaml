@@ -12,6 +12,7 @@ leakage:
     params: &processes {scope: [cross-process]}
     defenses: [flush-naive, fase-llsf, fase-clsf, fase-clsf:unmarked]
     machines: [rocket]
+    tier: full
   # The lines that a selective flush leaves: dirty ones, and shared ones.
   - attacks: [prime-probe-l1]
     victims: [kernel-update]

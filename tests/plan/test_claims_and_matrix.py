@@ -38,8 +38,7 @@ def planned(**options):
 def test_a_brief_run_is_part_of_the_quick_tier_and_has_each_defense():
     brief, quick = planned(brief=True), planned()
     assert {test.id for test in brief} < {test.id for test in quick}
-    plain = [test for test in brief if test.kind == "attack" and "variant" not in test.params]
-    assert {test.defense for test in plain} >= {*Catalog().defenses}
+    assert {test.defense for test in brief if test.kind == "attack"} >= {*Catalog().defenses}
     costed = {test.defense for test in brief if test.kind == "workload"}
     assert costed >= {"prefence", "flushblocker", "catalyst", "fase-llsf", "fase-clsf", "zebrafix"}
     assert {test.benchmark for test in quick} - {test.benchmark for test in brief} >= {"lat_mem_rd"}

@@ -39,6 +39,13 @@ def test_a_variant_counts_for_itself_alone(summary):
     assert main(unused) == {"shield:unused": "leak"}
 
 
+def test_a_defense_that_met_attacks_only_as_a_variant_shows_that_verdict(summary):
+    row = summary.leakage[0].model_copy(update={"defense": "d", "params": {"variant": "v"}})
+    cost = summary.overhead[0].model_copy(update={"defense": "d", "params": {}, "control": False})
+    whole = overview(wording.with_variants_named(Summary(leakage=[row], overhead=[cost])))
+    assert [line.defense for line in whole.main] == ["d", "d:v"]
+
+
 def test_figures_and_tables_come_as_files(project, summary):
     summary.claims[0].statement = r"=1+1 & 5% of \input{x}"
     summary.save(project.out / "summary.json")

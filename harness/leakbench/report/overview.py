@@ -67,9 +67,12 @@ class Overview:
     def main(self) -> list[Line]:
         """Without variants of a defense that ran as such: many are controls that should leak."""
         names = {line.defense for line in self.lines}
+        unjudged = {line.defense for line in self.lines if not line.cells}
 
         def aside(line: Line) -> bool:
             plain = _plain(line.defense)
+            if line.cells and plain in unjudged:
+                return False
             return plain in names or (not line.costs and names >= {*plain.split("+")})
 
         return [line for line in self.lines if ":" not in line.defense or not aside(line)]
