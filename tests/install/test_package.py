@@ -13,7 +13,7 @@ import pytest
 
 pytestmark = pytest.mark.full
 
-NOT_SHIPPED = {"LICENSES", "benchmarks", "docs", "examples", "results", "tests"}
+NOT_SHIPPED = {"LICENSES", "benchmarks", "docs", "examples", "notebooks", "results", "tests"}
 
 
 def run(*argv, **options):
