@@ -24,7 +24,9 @@ benchmark() {
 }
 
 # Housekeeping once a second, so that a short run does not depend on whether it meets any.
-$LAUNCHER /usr/bin/redis-server --bind 127.0.0.1 --port 6379 --save '' --hz 1 > log 2>&1 &
+# ARM64-COW-BUG concerns saving, which is off; its check needs smaps, which a twin's kernel lacks.
+$LAUNCHER /usr/bin/redis-server --bind 127.0.0.1 --port 6379 --save '' --hz 1 \
+    --ignore-warnings ARM64-COW-BUG > log 2>&1 &
 server=$!
 until grep -qs 'Ready to accept' log; do
     kill -0 $server 2> /dev/null || {
