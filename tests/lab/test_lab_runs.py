@@ -82,7 +82,10 @@ def test_prefence_is_installed_booted_measured_and_removed(project, monkeypatch,
             ("prefence", "no-leak", "modelled"),
         }
         facts = project.summary["provenance"]["machines"][platform]["facts"]
-        assert facts["Kernel"].endswith("-leakbench-prefence")
+        assert "-leakbench-" in facts["Kernel"]
+        # The release names every shared series, as far as it has room.
+        (built,) = project.out.glob("kernels/*.config")
+        assert "CONFIG_PREFENCE=y" in built.read_text().splitlines()
         assert guest.boots - 1 == sum("reboot into" in change for change in changes) == 3
         assert "leakbench" not in guest.ssh("uname -r; cat /proc/cmdline").stdout
         modules = guest.ssh("find /lib/modules/*leakbench* -name '*.ko*'").stdout
