@@ -20,7 +20,7 @@
 #define DATA_BYTES ((size_t)DATA_PAGES * PAGE_BYTES)
 /* More pages than the code of one window is likely to lie in. */
 #define SPARE_CODE_PAGES 64
-#define TRANSLATION_BYTES (64 << 20)
+#define TRANSLATION_BYTES (32 << 20)
 #define DECODED_STEPS 4096
 #define LONGEST_INSTRUCTION 15
 /* No instruction is here, because the address is not canonical. */
@@ -172,6 +172,8 @@ static struct engine *engine_new(void)
 	must(uc_mmio_map(unicorn, CODE_BYTES, DATA_BYTES, on_read, engine, on_write, engine));
 	must(uc_hook_add(unicorn, &hook, UC_HOOK_TLB_FILL, on_page, engine, 1, 0));
 	must(uc_hook_add(unicorn, &hook, UC_HOOK_CODE, on_instruction, engine, 1, 0));
+	/* Unless flushed once, Unicorn 2.1.1 wipes a full buffer and goes on using its blocks. */
+	must(uc_ctl_flush_tb(unicorn));
 	must(uc_context_alloc(unicorn, &engine->fresh));
 	must(uc_context_save(unicorn, engine->fresh));
 	engine->unicorn = unicorn;
