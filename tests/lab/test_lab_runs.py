@@ -26,6 +26,11 @@ cat /boot/grub/grub.cfg /boot/grub/custom.cfg /sys/firmware/efi/efivars/LoaderEn
 grub-editenv list | grep '=.'; uname -r; cat /proc/cmdline"""
 SETTING = "/proc/sys/vm/swappiness"
 ONCE = ("--platform=intel", "--repetitions=1")
+# A release names every shared series, as far as it has room.
+RELEASE_ENDS = {
+    "intel": "-leakbench-catalyst-flush-naive-flushblocker-prefen",
+    "arm-rpi4": "-leakbench-flush-naive-prefence",
+}
 
 
 def describe(folder, guest, name="intel", **fields):
@@ -82,8 +87,7 @@ def test_prefence_is_installed_booted_measured_and_removed(project, monkeypatch,
             ("prefence", "no-leak", "modelled"),
         }
         facts = project.summary["provenance"]["machines"][platform]["facts"]
-        assert "-leakbench-" in facts["Kernel"]
-        # The release names every shared series, as far as it has room.
+        assert facts["Kernel"].endswith(RELEASE_ENDS[platform])
         (built,) = project.out.glob("kernels/*.config")
         assert "CONFIG_PREFENCE=y" in built.read_text().splitlines()
         assert guest.boots - 1 == sum("reboot into" in change for change in changes) == 3

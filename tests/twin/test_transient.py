@@ -46,9 +46,7 @@ def test_a_machine_without_speculation_has_no_window(machine, new_twin, guest_pr
     assert {after.level(name) for name in (*RUN, "after_fault")} == {"memory"}
 
 
-def test_windows_go_on_when_their_code_outgrows_the_translator(new_twin, guest_programs, readings):
-    with new_twin() as host:
-        host.install([guest_programs])
-        counts = readings(host, "many_paths")
+def test_windows_go_on_when_their_code_outgrows_the_translator(twin, readings):
+    counts = readings(twin, "many_paths")
     # An interrupt can fall between a branch and its window.
     assert counts["reached"] > 0.99 * counts["paths"]
