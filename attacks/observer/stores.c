@@ -84,6 +84,8 @@ uc_engine *stores_open(uc_arch arch, const struct watcher *given)
 	stores_check(uc_ctl_set_cpu_model(engine, arm ? UC_CPU_ARM64_MAX : UC_CPU_X86_WESTMERE),
 		     "choose a CPU");
 	stores_check(uc_ctl_set_tcg_buffer_size(engine, TRANSLATION_BYTES), "size Unicorn's code");
+	/* Unless flushed once, Unicorn 2.1.1 wipes a full buffer and goes on using its blocks. */
+	stores_check(uc_ctl_flush_tb(engine), "flush Unicorn's code");
 	stores_check(uc_hook_add(engine, &hook, UC_HOOK_CODE, on_code, NULL, 1, 0), "watch code");
 	stores_check(uc_hook_add(engine, &hook, UC_HOOK_MEM_WRITE, on_write, NULL, 1, 0),
 		     "watch stores");

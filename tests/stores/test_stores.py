@@ -36,9 +36,9 @@ int main(int argc, char **argv) {
 
 @pytest.fixture
 def build(project):
-    def build(arch="x86_64", flags="-static"):
+    def build(arch="x86_64", flags="-static", source=SOURCE):
         root.require(ARCHES[arch].compiler_packages)
-        project.write("a.c", SOURCE)
+        project.write("a.c", source)
         line = [ARCHES[arch].cc, "-O1", "-g", *flags.split(), "a.c", "-o", "my program"]
         subprocess.run(
             root.command(line, write={"/run/w": project.folder}, cwd="/run/w"), check=True
@@ -100,3 +100,10 @@ def test_what_cannot_be_traced_says_why(project, build, flags, arguments, status
     done = project.leakbench("stores", *options.split(), *command)
     assert (done.returncode, message in done.stderr) == (status, True)
     assert "Traceback" not in done.stderr
+
+
+def test_a_program_whose_code_outgrows_the_translator_runs_to_its_end(project, build):
+    # Each jump ends a block, and so needs a translation of its own.
+    build(source=r'int main(void) { asm(".rept 100000; jmp 1f; 1:\n.endr"); }')
+    done = project.leakbench("stores", "--", "my program")
+    assert done.returncode == 0, done.stderr
