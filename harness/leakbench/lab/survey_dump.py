@@ -28,7 +28,7 @@ tree=sys/firmware/devicetree/base
 read -r release < proc/sys/kernel/osrelease
 
 head -v -c 4000000 \
-    proc/cpuinfo proc/cmdline proc/modules proc/mounts proc/net/route \
+    proc/cpuinfo proc/cmdline proc/modules proc/mounts proc/filesystems proc/net/route \
     proc/sys/kernel/osrelease proc/sys/kernel/random/boot_id proc/sys/kernel/perf_user_access \
     proc/acpi/button/lid/*/state proc/irq/default_smp_affinity \
     etc/machine-id etc/crypttab etc/systemd/logind.conf \
@@ -36,7 +36,8 @@ head -v -c 4000000 \
     $cpu/online $cpu/smt/control $cpu/vulnerabilities/* \
     $cpu/cpu[0-9]*/online $cpu/cpu[0-9]*/cpu_capacity \
     $cpu/cpu[0-9]*/topology/thread_siblings_list $cpu/cpu[0-9]*/topology/physical_package_id \
-    $cpu/cpu0/cache/index*/level $cpu/cpu0/cache/index*/size \
+    $cpu/cpu[0-9]*/cache/index*/level $cpu/cpu[0-9]*/cache/index*/shared_cpu_list \
+    $cpu/cpu0/cache/index*/size sys/devices/cpu_core/cpus \
     $cpu/cpu0/thermal_throttle/core_throttle_count \
     $cpu/cpufreq/policy*/scaling_available_governors $cpu/cpufreq/boost $cpu/intel_pstate/no_turbo \
     sys/devices/cpu_atom/cpus sys/devices/system/clocksource/clocksource0/current_clocksource \
@@ -44,6 +45,7 @@ head -v -c 4000000 \
     sys/fs/resctrl/schemata sys/fs/resctrl/info/*/cbm_mask sys/fs/resctrl/info/*/num_closids \
     sys/kernel/security/lockdown sys/module/msr/parameters/allow_writes \
     sys/hypervisor/type sys/class/dmi/id/sys_vendor sys/class/dmi/id/product_name \
+    sys/firmware/dmi/tables/DMI $tree/hypervisor/compatible \
     sys/class/watchdog/*/identity sys/class/power_supply/*/uevent \
     sys/class/net/*/operstate sys/class/net/*/uevent sys/class/net/*/device/uevent \
     sys/class/net/*/device/driver/module/taint sys/block/dm-*/dm/name sys/block/dm-*/dm/uuid \
