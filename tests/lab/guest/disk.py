@@ -1,49 +1,72 @@
 # SPDX-License-Identifier: MIT
-"""The recipe for a lab guest's disk. It holds no keys."""
+"""The recipes for a lab guest's disk, from Debian's own packages. It holds no SSH keys."""
 
 import shlex
 from pathlib import Path
 
-from guest import board, distribution
-from leakbench.build import debian
+from guest import board
+from leakbench.build import root
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
-from leakbench.twin import builds, qemu
-from leakbench.twin.machine import Machine
+from leakbench.twin import builds
 
 _HERE = Path(__file__).parent
-_SYSTEM = (
-    *("openssh-server", "sudo", "busybox-static", "dash", "libc-bin", "kmod"),
-    *("coreutils", "util-linux", "mount", "diffutils", "findutils"),
-    *("tar", "gzip", "grep", "sed", "mawk"),
-)
-_LOADER = {
-    "x86_64": ("grub-common", "grub2-common", "grub-pc-bin"),
-    "aarch64": ("systemd-boot-tools", "systemd-boot-efi"),
-}
-_ESP_MIB = {"x86_64": 0, "aarch64": 96}
-
-
-def image(machine: Machine) -> Recipe:
-    """`disk`, on which the guest's own tools have installed and configured the boot loader."""
-    arch = ARCHES[machine.arch]
-    # Whoever boots a trial kernel has to ask for the reboot after a panic.
-    options = [each for each in qemu.kernel_options(machine, 1) if each not in qemu.FAIL_FAST]
-    installer = board.installer(machine, "/run/in/kernel/image", "/run/out/disk")
-    script = f"""CC={arch.cc} ESP_MIB={_ESP_MIB[arch.name]} \\
-    KERNEL_OPTIONS={shlex.quote(" ".join(options))} bash -eu /run/in/disk.sh
-timeout 900 {shlex.join(installer)} | tee console
-grep -q '^lab guest: installed' console
+_ENROL = """openssl req -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=leakbench-test-key \\
+    -keyout key.pem -out certificate.pem
+virt-fw-vars --input /usr/share/OVMF/OVMF_VARS_4M.ms.fd --output variables \\
+    --add-mok 605dab50-e046-4300-abb6-3dd810dd8b23 certificate.pem
 """
+
+
+def _packages(distribution):
+    script = (
+        f"OURS={root.SUITE} SUITE={distribution.suite} FLAVOUR={distribution.flavour} "
+        f"ARCH={ARCHES[distribution.machine.arch].debian} BEHIND={int(distribution.behind)} "
+        f"bash -eux /run/in/download.sh {shlex.join(distribution.packages)}"
+    )
+    inputs = {"download.sh": _HERE / "download.sh"}
+    return Recipe(f"lab-packages-{distribution.name}", script, inputs, network=True)
+
+
+def _installer(distribution):
+    arch = ARCHES[distribution.machine.arch]
+    script = (
+        f"ARCH={arch.debian} MACHINE={arch.name} "
+        "unshare --map-root-user --mount --ipc bash -euxo pipefail /run/in/bootstrap.sh"
+    )
     inputs = {
-        "packages": debian.binaries(arch, [*_SYSTEM, *_LOADER[arch.name]]),
-        "kernel": distribution.kernel(machine),
-        "base": _HERE / "files/base",
-        "own": _HERE / "files" / arch.name,
+        "packages": _packages(distribution),
+        "common": _HERE / "files/common",
+        "own": _HERE / "files" / distribution.name,
+        **{name: _HERE / name for name in ("bootstrap.sh", "configure.sh")},
+    }
+    packages = ("mount", "qemu-user/backports")
+    return Recipe(f"lab-installer-{distribution.name}", script, inputs, packages)
+
+
+def image(distribution):
+    """`disk`, as the guest's own tools have installed it, and the firmware's `variables`.
+
+    Under Secure Boot also `key.pem`, and `certificate.pem`, which is enrolled as its owner's.
+    """
+    firmware = board.firmware(distribution)
+    script = f"""truncate -s 4G /run/out/disk
+TMPDIR=$PWD timeout 1800 {shlex.join(board.installer(distribution))} | tee console
+grep -q '^lab guest: installed' console
+cd /run/out
+{_ENROL if distribution.secure_boot else f"cp {firmware.variables} variables"}
+"""
+    packages = [*builds.plugin(distribution.machine).packages, firmware.package]
+    packages += ["openssl", "python3-virt-firmware"] * distribution.secure_boot
+    inputs = {"installer": _installer(distribution)}
+    return Recipe(f"lab-disk-{distribution.name}", script, inputs, tuple(packages))
+
+
+def model_starter(machine):
+    arch = ARCHES[machine.arch]
+    script = f"{arch.cc} -O2 -static -s /run/in/start-model.c -o /run/out/start-model"
+    inputs = {
         "agent/hypercall.h": builds.sources() / "agent/hypercall.h",
         "start-model.c": _HERE / "start-model.c",
-        "disk.sh": _HERE / "disk.sh",
     }
-    emulator = builds.plugin(machine).packages
-    packages = ("dosfstools", "e2fsprogs", "fdisk", *emulator, *arch.compiler_packages)
-    return Recipe(f"lab-disk-{arch.name}", script, inputs, packages, seconds=40, megabytes=150)
+    return Recipe(f"lab-start-model-{arch.name}", script, inputs, arch.compiler_packages)

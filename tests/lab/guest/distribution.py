@@ -1,33 +1,57 @@
 # SPDX-License-Identifier: MIT
-"""The kernel that a lab guest boots by default."""
+"""The stock installs that stand in for lab hosts."""
 
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass
 
-from leakbench import paths
-from leakbench.build.arch import ARCHES
-from leakbench.build.recipe import Recipe
+import yaml
+
 from leakbench.twin import builds
 from leakbench.twin.machine import Machine
 
+_EVERYWHERE = (
+    *("systemd-sysv", "udev", "dbus", "libpam-systemd", "openssh-server", "sudo", "cron"),
+    *("e2fsprogs", "dosfstools", "fdisk", "kmod", "procps", "zstd"),
+)
 
-def kernel(machine: Machine) -> Recipe:
-    """`image`, `config`, `release` and lib/modules.
 
-    It has PreFence's patches, switched off, and shares a workspace family with the kernels that
-    leakbench builds for a host. Those then start from a copy of this tree, and take seconds.
-    """
-    arch = ARCHES[machine.arch]
-    prefence = paths.shipped() / "defenses/kernel/prefence"
-    own = [Path(__file__).with_name("kernel") / f"{name}.config" for name in ("base", arch.name)]
-    image = builds.kernel(
-        machine, [*own, prefence / "prefence.config"], {"prefence": prefence / "patches"}
-    )
-    script = f"""{image.script}
-export ARCH={arch.kernel} CROSS_COMPILE={arch.prefix}
-make -s -C linux -j"$JOBS" modules
-make -s -C linux INSTALL_MOD_PATH=/run/out DEPMOD=true modules_install
-cp linux/include/config/kernel.release /run/out/release
-"""
-    workspace = f"linux-{arch.name}-host/distribution"
-    return replace(image, name=f"lab-linux-{arch.name}", script=script, workspace=workspace)
+@dataclass(frozen=True)
+class Distribution:
+    name: str
+    suite: str
+    machine_name: str
+    flavour: str  # of Debian's kernel
+    own_packages: tuple[str, ...]
+    secure_boot: bool = False
+    # It runs the last kernel but one, and has the last one's package in /srv.
+    behind: bool = False
+
+    @property
+    def packages(self):
+        return (*_EVERYWHERE, *self.own_packages)
+
+    @property
+    def machine(self):
+        description = builds.sources() / "machines" / f"{self.machine_name}.yaml"
+        return Machine.model_validate(yaml.safe_load(description.read_text()))
+
+
+_GRUB = ("initramfs-tools", "busybox")
+DEBIAN_12 = Distribution(
+    "debian-12",
+    "bookworm",
+    "comet-lake",
+    "cloud-amd64",
+    (*_GRUB, "lvm2", "grub-efi-amd64", "grub-efi-amd64-signed", "shim-signed"),
+    behind=True,
+)
+DEBIAN_13 = Distribution(
+    "debian-13",
+    "trixie",
+    "comet-lake",
+    "amd64",
+    ("dracut", "systemd-boot", "systemd-boot-efi-amd64-signed", "shim-signed"),
+    secure_boot=True,
+)
+DEBIAN_13_ARM64 = Distribution(
+    "debian-13-arm64", "trixie", "cortex-a72", "cloud-arm64", (*_GRUB, "grub-efi-arm64")
+)

@@ -7,37 +7,35 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-import yaml
-
 from guest import board, disk, identity
+from guest.distribution import Distribution
 from guest.link import Link
 from guest.power import Power
 from leakbench.twin import builds
-from leakbench.twin.machine import Machine
 
 
 class LabGuest:
     """A fresh host that keeps its files in `folder`. Entering it returns once SSH answers.
 
     `ssh -F ssh_config` knows `lab` (root), `lab-tester` (no sudo) and `lab-sudo`. Without `model`
-    the guest is faster and keeps its registers, but has no caches and so nothing to measure.
+    the guest is faster and has four CPUs, but no caches and so nothing to measure.
     """
 
-    def __init__(self, machine_name: str, folder: Path, *, model: bool = True) -> None:
-        description = builds.sources() / "machines" / f"{machine_name}.yaml"
-        self.machine = Machine.model_validate(yaml.safe_load(description.read_text()))
+    def __init__(self, distribution: Distribution, folder: Path, *, model: bool = True) -> None:
+        self.distribution, self.machine = distribution, distribution.machine
         self.folder = folder.resolve()
         self.ssh_config = self.folder / "ssh_config"
         self.console = self.folder / "console.log"
         self._model = model
 
     def __enter__(self) -> Self:
-        self._image = disk.image(self.machine).ensure()
-        self._plugin = builds.plugin(self.machine).ensure()
+        self.image = disk.image(self.distribution).ensure()
+        self._plugin = builds.plugin(self.machine).ensure() if self._model else None
+        self._starter = disk.model_starter(self.machine).ensure() if self._model else None
         self._seed = 0
         self.folder.mkdir(parents=True, exist_ok=True)
         self.console.write_bytes(b"")
-        board.prepare(self.machine, self.folder, self._image)
+        board.prepare(self.distribution, self.folder, self.image)
         with ExitStack() as started:
             self._link = Link(self.folder / board.SSH_SOCKET)
             started.callback(self._link.close)
@@ -67,7 +65,7 @@ class LabGuest:
         line = ["ssh", "-n", "-F", self.ssh_config, destination, script]
         return subprocess.run(line, capture_output=True, text=True, timeout=timeout)
 
-    def wait(self, *, boots: int = 1, timeout: float = 300) -> None:
+    def wait(self, *, boots: int = 1, timeout: float = 900) -> None:
         """Return once SSH answers, in that boot or a later one."""
         deadline = time.monotonic() + timeout
         while self._power.on and time.monotonic() < deadline:
@@ -89,5 +87,5 @@ class LabGuest:
     def _next_boot(self) -> list[str]:
         self._seed += 1
         (self.folder / board.SSH_SOCKET).unlink(missing_ok=True)
-        identity.write_seed(self.folder, self.folder / board.SEED_DISK, model=self._model)
-        return board.command(self.machine, self.folder, self._image, self._plugin, self._seed)
+        identity.write_seed(self.folder, self.folder / board.SEED_DISK, self._starter)
+        return board.command(self.distribution, self.folder, self.image, self._plugin, self._seed)

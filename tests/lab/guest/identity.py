@@ -1,11 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""What no two lab guests share: SSH keys and a machine id."""
+"""What no two lab guests share: SSH keys."""
 
 import io
 import subprocess
 import tarfile
-import time
-import uuid
 from pathlib import Path
 
 _USERS = {"lab": "root", "lab-tester": "tester", "lab-sudo": "admin"}
@@ -16,7 +14,6 @@ def create(folder: Path, port: int) -> None:
     for name in ("host_key", "client_key"):
         line = ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", folder / name]
         subprocess.run(line, check=True, stdin=subprocess.DEVNULL)
-    (folder / "machine-id").write_text(f"{uuid.uuid4().hex}\n")
     host_key = (folder / "host_key.pub").read_text()
     (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {host_key}")
     users = "".join(f"Host {name}\n    User {user}\n" for name, user in _USERS.items())
@@ -34,13 +31,12 @@ def create(folder: Path, port: int) -> None:
 """)
 
 
-def write_seed(folder: Path, archive: Path, *, model: bool) -> None:
-    """The archive that the guest's start.sh unpacks."""
-    names = ("host_key", "client_key.pub", "machine-id")
+def write_seed(folder: Path, archive: Path, model_starter: Path | None) -> None:
+    """The archive that the guest unpacks before sshd starts."""
+    names = ("host_key", "client_key.pub")
     files = {name: (folder / name).read_bytes() for name in names}
-    files["time"] = str(int(time.time())).encode()
-    if model:
-        files["model"] = b""
+    if model_starter:
+        files["start-model"] = (model_starter / "start-model").read_bytes()
     with tarfile.open(archive, "w") as seed:
         for name, content in files.items():
             member = tarfile.TarInfo(name)
