@@ -112,12 +112,10 @@ def require(packages: Iterable[str], log: IO[bytes] | None = None) -> None:
                 _configure(location())
             else:
                 _create(log)
-        missing = _missing(wanted)
-        plain = [name for name in missing if "/" not in name]
-        backports = [name.split("/")[0] for name in missing if "/" in name]
-        for options, names in (([], plain), (["-t", BACKPORTS], backports)):
-            if names:
-                _install([*options, *names], log)
+        # By name, not with `-t`, which would take every library from the backports as well, and
+        # leave the suite's own -dev packages without the versions that they need.
+        if names := [name.replace("/backports", f"/{BACKPORTS}") for name in _missing(wanted)]:
+            _install(names, log)
 
 
 def _ready() -> bool:
@@ -130,10 +128,12 @@ def _missing(packages: Sequence[str]) -> list[str]:
 
 
 def _install(arguments: Sequence[str], log: IO[bytes] | None) -> None:
-    # dpkg finishes what a killed run began. The second try is for lists that have gone stale.
+    # dpkg finishes what a killed run began. The second try is for lists that have gone stale, the
+    # third for a package that has to match a library which a backport has brought.
     script = (
         "dpkg --configure -a || apt-get -yf install; "
-        'apt-get -y install "$@" || { apt-get update && apt-get -y install "$@"; } && apt-get clean'
+        'apt-get -y install "$@" || { apt-get update && apt-get -y install "$@"; } || '
+        f'apt-get -y -t {BACKPORTS} install "$@" && apt-get clean'
     )
     _administer(["sh", "-c", script, "sh", *arguments], log, f"install {' '.join(arguments)}")
 
