@@ -128,13 +128,14 @@ def _missing(packages: Sequence[str]) -> list[str]:
 
 
 def _install(arguments: Sequence[str], log: IO[bytes] | None) -> None:
-    # dpkg finishes what a killed run began. The second try is for lists that have gone stale, the
-    # third for a package that has to match a library which a backport has brought.
-    script = (
-        "dpkg --configure -a || apt-get -yf install; "
-        'apt-get -y install "$@" || { apt-get update && apt-get -y install "$@"; } || '
-        f'apt-get -y -t {BACKPORTS} install "$@" && apt-get clean'
-    )
+    # dpkg finishes what a killed run began. A backport may need another, which only the new solver
+    # finds. The second round is for lists that have gone stale.
+    script = """dpkg --configure -a || apt-get -yf install
+try() {
+    apt-get -y install "$@" ||
+        apt-get -y --solver 3.0 --no-strict-pinning --allow-downgrades install "$@"
+}
+try "$@" || { apt-get update && try "$@"; } && apt-get clean"""
     _administer(["sh", "-c", script, "sh", *arguments], log, f"install {' '.join(arguments)}")
 
 
