@@ -33,6 +33,14 @@ class Cpu:
         return f"{self.name} ({self.identifiers})"
 
 
+def number(text: str, base: int = 10) -> int | None:
+    """A field of /proc or /sys. Vendors' kernels and emulators put all sorts in them."""
+    try:
+        return int(text, base)
+    except ValueError:
+        return None
+
+
 def read(text: str) -> Cpu:
     fields: dict[str, str] = {}
     for line in text.splitlines():
@@ -41,7 +49,8 @@ def read(text: str) -> Cpu:
     flags = frozenset((fields.get("flags") or fields.get("Features", "")).split())
     if "CPU part" in fields:
         # The part number is the only field to trust: a Pi 4 may call itself a BCM2835.
-        maker, part = int(fields["CPU implementer"], 0), int(fields["CPU part"], 0)
+        maker = number(fields.get("CPU implementer", ""), 0) or 0
+        part = number(fields["CPU part"], 0) or 0
         name = _ARM_PARTS.get(part) if maker == _ARM_LIMITED else None
         return Cpu(
             name or "Arm processor",
@@ -50,7 +59,7 @@ def read(text: str) -> Cpu:
             vendor="Arm" if maker == _ARM_LIMITED else f"{maker:#x}",
             model=part,
             board=fields.get("Model", ""),
-            board_revision=int(fields["Revision"], 16) if "Revision" in fields else None,
+            board_revision=number(fields.get("Revision", ""), 16),
         )
     numbers = [
         f"{key} {fields[key]}" for key in ("cpu family", "model", "stepping") if key in fields
@@ -61,6 +70,6 @@ def read(text: str) -> Cpu:
         ", ".join(numbers),
         flags,
         vendor=fields.get("vendor_id", ""),
-        family=int(family) if family.isdigit() else 0,
-        model=int(model) if model.isdigit() else 0,
+        family=number(family) or 0,
+        model=number(model) or 0,
     )

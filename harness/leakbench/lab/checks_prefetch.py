@@ -1,49 +1,75 @@
 # SPDX-License-Identifier: MIT
 """Whether a host's prefetchers can be turned off."""
 
+import re
 import struct
+from dataclasses import dataclass
 
+from leakbench import paths
+from leakbench.formats.cpuinfo import number
 from leakbench.lab.checks_base import Check
 from leakbench.lab.hostfile import HostFile
 from leakbench.lab.survey import Survey
 
-# The table in PreFence's x86 patch, by the kernel's names. A test keeps the two alike.
-INTEL_MODELS = {
-    "NEHALEM": 0x1E, "NEHALEM_G": 0x1F, "NEHALEM_EP": 0x1A,
-    "SANDYBRIDGE": 0x2A, "SANDYBRIDGE_X": 0x2D, "IVYBRIDGE": 0x3A, "IVYBRIDGE_X": 0x3E,
-    "HASWELL": 0x3C, "HASWELL_X": 0x3F, "HASWELL_L": 0x45, "HASWELL_G": 0x46,
-    "BROADWELL": 0x3D, "BROADWELL_G": 0x47, "BROADWELL_X": 0x4F, "BROADWELL_D": 0x56,
-    "SKYLAKE_L": 0x4E, "SKYLAKE": 0x5E, "SKYLAKE_X": 0x55, "KABYLAKE_L": 0x8E, "KABYLAKE": 0x9E,
-    "COMETLAKE": 0xA5, "COMETLAKE_L": 0xA6, "CANNONLAKE_L": 0x66,
-    "ICELAKE_X": 0x6A, "ICELAKE_D": 0x6C, "ICELAKE": 0x7D, "ICELAKE_L": 0x7E,
-    "TIGERLAKE_L": 0x8C, "TIGERLAKE": 0x8D,
-    "ALDERLAKE": 0x97, "RAPTORLAKE": 0xB7, "RAPTORLAKE_S": 0xBF,
-}  # fmt: skip
-_ZEN_3_AND_4 = 0x19
-_ARM_PARTS = (0xD07, 0xD08)
+_TABLE = "defenses/system/prefetch-off/models.h"
+_ROW = re.compile(r'\{ (\w+), (\w+), (\w+), (\w+), (\w+), "(\w+)" \}')
+_VENDORS = {"INTEL": "GenuineIntel", "AMD": "AuthenticAMD", "ARM": "Arm"}
+_REGISTERS = {"GenuineIntel": "MSR 0x1a4", "AuthenticAMD": "MSR 0xc0000108", "Arm": "CPUACTLR_EL1"}
+_DEFENSES = {
+    "BOTH": ("prefence", "prefetch-off"),
+    "PREFENCE": ("prefence",),
+    "PREFETCH_OFF": ("prefetch-off",),
+}
 _MSR_ACTLR = {"ACTLR_EL3": 0xD51E1020, "ACTLR_EL2": 0xD51C1020}  # less the source register
 _XZR = 31
-_STUB_FIX = (
-    "Build Raspberry Pi's armstub8-gic.bin with `mov x0, #1; msr ACTLR_EL2, x0` after its write "
-    "of ACTLR_EL3, and name the file as `armstub` in the host file."
-)
+_STUB_FIX = "Remove `armstub` from the host file, and leakbench uses its own."
 
 
-def _register(survey: Survey) -> str | None:
-    match survey.cpu_vendor, survey.cpu_family:
-        case "GenuineIntel", 6 if survey.cpu_model in INTEL_MODELS.values():
-            return "MSR 0x1a4"
-        case "AuthenticAMD", family if family == _ZEN_3_AND_4:
-            return "MSR 0xc0000108"
-        case "Arm", _ if survey.cpu_model in _ARM_PARTS:
-            return "CPUACTLR_EL1"
-    return None
+@dataclass(frozen=True)
+class Model:
+    vendor: str
+    family: int
+    model: int | None  # None stands for the whole family
+    mask: int
+    defenses: tuple[str, ...]  # those that can drive it
+    name: str
+
+
+MODELS = [
+    Model(_VENDORS[vendor], int(family, 0), number(model, 0), int(mask, 0), _DEFENSES[users], name)
+    for vendor, family, model, mask, users, name in _ROW.findall(
+        (paths.shipped() / _TABLE).read_text()
+    )
+]
+# Those in PreFence's x86 patch.
+INTEL_MODELS = {
+    row.name: row.model
+    for row in MODELS
+    if row.vendor == "GenuineIntel" and "prefence" in row.defenses
+}
+
+
+def _model(survey: Survey) -> Model | None:
+    family = (survey.cpu_vendor, survey.cpu_family)
+    rows = (row for row in MODELS if (row.vendor, row.family) == family)
+    return next((row for row in rows if row.model in (None, survey.cpu_model)), None)
+
+
+def unfit_defenses(survey: Survey) -> list[str]:
+    """Where the register is known, the defenses that cannot drive it."""
+    model = _model(survey)
+    return [name for name in _DEFENSES["BOTH"] if model and name not in model.defenses]
+
+
+def takes_stub(survey: Survey) -> bool:
+    """Whether it is a Pi 4 whose firmware starts the kernel itself."""
+    return survey.loader == "tryboot" and survey.cpu_name == "Cortex-A72"
 
 
 def boot_stub(host: HostFile) -> Check:
     """Unless the stub opens CPUACTLR_EL1 to the kernel, a write to it hangs the Pi."""
     if not host.armstub:
-        return Check("Boot stub", "none named, so prefetch control is left out", _STUB_FIX)
+        return Check("Boot stub", "leakbench's own, for trial boots")
     try:
         code = host.armstub.read_bytes()
     except OSError as error:
@@ -57,24 +83,29 @@ def boot_stub(host: HostFile) -> Check:
 
 
 def control(survey: Survey, host: HostFile) -> Check:
-    what, register = "Prefetch control", _register(survey)
-    if not register:
+    what, model = "Prefetch control", _model(survey)
+    if not model:
         fix = "Use an Intel Core or Xeon from Nehalem to Tiger Lake, a Pi 4, or the twin."
         return Check(what, f"no known register on {survey.cpu_description}", fix)
+    register = _REGISTERS[model.vendor]
+    only = f", only for {model.defenses[0]}" if unfit_defenses(survey) else ""
     if host.twin:
-        return Check(what, f"{register}, modelled")
+        return Check(what, f"{register}, modelled{only}")
     if survey.virtual:
         return Check(what, f"the hypervisor owns {register}", "Use a physical machine or the twin.")
-    if survey.topology.efficient or "hybrid_cpu" in survey.cpu_flags:
+    if survey.topology.efficient:
         fix = "Use a processor with one kind of core, or the twin."
         return Check(what, "the efficiency cores of a hybrid part have other registers", fix)
     if survey.arch == "aarch64":
-        if not survey.is_pi:
+        if not takes_stub(survey):
             found = f"only a Pi's firmware can be made to open {register} to the kernel"
-            return Check(what, found, "Use a Pi 4 or the twin.")
+            return Check(what, found, "Use a Pi 4 without U-Boot or UEFI, or the twin.")
         if (stub := boot_stub(host)).fix:
             return Check(what, f"{register} needs a modified boot stub", stub.fix)
-    return Check(what, register)
+    if model.vendor == "AuthenticAMD":
+        # /proc/cpuinfo has no flag for it.
+        return Check(what, f"{register}, if CPUID offers it; each defense checks before it runs")
+    return Check(what, register + only)
 
 
 def msr_access(survey: Survey) -> Check:
