@@ -15,6 +15,10 @@
 
 #include "resctrl.h"
 
+#define HASWELL_SERVER "^model\t*: 63$"
+#define SKYLAKE_SERVER "^model\t*: 85$"
+#define RDT_OPTION(name) "(^| )rdt=([^ ]*,)?" name "([, ]|$)"
+
 void mount_enter_host(void)
 {
 	const char *path = getenv("HOST_MOUNTS");
@@ -49,19 +53,37 @@ static bool has_line(const char *path, const char *pattern)
 	return found;
 }
 
+static bool is_intel_model(const char *pattern)
+{
+	return has_line("/proc/cpuinfo", "GenuineIntel") &&
+	       has_line("/proc/cpuinfo", "^cpu family\t*: 6$") &&
+	       has_line("/proc/cpuinfo", pattern);
+}
+
+/* The flag describes the processor: Linux leaves it set when it turns CAT off. */
 static const char *why_no_cat(void)
 {
+	bool flagged = has_line("/proc/cpuinfo", "^flags.* cat_l3( |$)");
+	bool forced_on = flagged && has_line("/proc/cmdline", RDT_OPTION("l3cat"));
+
 	if (has_line("/sys/class/misc/catalyst/status", "^on$"))
 		return "CATalyst has taken the CAT registers from resctrl; run the two defenses "
 		       "apart";
-	if (has_line("/proc/cmdline", "(^| )rdt=([^ ]*,)?!l3cat"))
-		return "L3 CAT is turned off; remove !l3cat from the boot parameter rdt";
-	if (has_line("/proc/cpuinfo", "^flags.* cat_l3( |$)"))
-		return "the processor has L3 CAT, but the kernel lacks CONFIG_X86_CPU_RESCTRL";
-	if (has_line("/proc/cpuinfo", "GenuineIntel") &&
-	    has_line("/proc/cpuinfo", "^model\t*: 85$"))
+	if (is_intel_model(SKYLAKE_SERVER) && !flagged)
+		return "the kernel found no L3 CAT; use a physical Xeon that has it, and on this "
+		       "model add the boot parameter rdt=l3cat";
+	if (is_intel_model(SKYLAKE_SERVER) && !forced_on)
 		return "L3 CAT is off by default on this model; add the boot parameter rdt=l3cat";
-	return "the kernel found no L3 CAT; use a Xeon that has it, and CONFIG_X86_CPU_RESCTRL";
+	/* Haswell servers have no flag for it. */
+	if ((flagged || is_intel_model(HASWELL_SERVER)) && !forced_on &&
+	    has_line("/proc/cmdline", RDT_OPTION("!l3cat")))
+		return "L3 CAT is turned off; remove !l3cat from the boot parameter rdt";
+	if (!flagged)
+		return "the kernel found no L3 CAT; use a Xeon that has it, and "
+		       "CONFIG_X86_CPU_RESCTRL";
+	if (!has_line("/proc/filesystems", "\tresctrl$"))
+		return "the processor has L3 CAT, but the kernel lacks CONFIG_X86_CPU_RESCTRL";
+	return "the processor has L3 CAT, but the kernel left it off; see dmesg | grep -i resctrl";
 }
 
 bool mount_exists(void)
