@@ -1,25 +1,22 @@
 # SPDX-License-Identifier: MIT
 """`doctor` for a lab host: what it has, what it lacks, and the fix for each."""
 
-import re
 from collections.abc import Iterator
 
 from leakbench.catalog.index import MECHANISMS, Catalog, check_name
 from leakbench.errors import BadInput
-from leakbench.lab import checks_boot, checks_laptop, checks_prefetch, hygiene
+from leakbench.lab import checks_boot, checks_cat, checks_laptop, checks_prefetch, hygiene
 from leakbench.lab.checks_base import Check
 from leakbench.lab.hostfile import PLATFORMS, HostFile
 from leakbench.lab.survey import Survey
 from leakbench.lab.topology import listed
 
-__all__ = ["Check", "findings", "lacking"]
+__all__ = ["Check", "findings", "lacking", "unfit_defenses"]
 
 _BASIC_TOOLS = ("flock", "setsid", "unshare", "chroot", "tar")
 _WORK_MEGABYTES, _KERNEL_MEGABYTES, _MODULES_MEGABYTES = 250, 60, 200
 _INITRAMFS_MEGABYTES = 60
-_SKYLAKE_SERVER = 0x55
-# These have CAT, and no CPUID flag for it.
-_HASWELL_WITH_CAT = re.compile(r"E5-26(08L|18L|28L|48L|58A?) v3")
+_SLOW_CLOCKS = ("hpet", "acpi_pm", "pit", "jiffies", "refined-jiffies")
 
 
 def _cpu(survey: Survey, host: HostFile) -> Check:
@@ -32,6 +29,8 @@ def _cpu(survey: Survey, host: HostFile) -> Check:
         return Check("CPU", f"{found} is not Intel's", fix)
     if host.platform == "arm-rpi4" and survey.cpu_name != "Cortex-A72":
         return Check("CPU", f"{found} is not a Pi 4's Cortex-A72", fix)
+    if host.platform == "arm-rpi4" and not survey.is_pi and not host.twin:
+        return Check("CPU", f"{found}, on a board that does not call itself a Raspberry Pi", fix)
     return Check("CPU", found)
 
 
@@ -45,10 +44,16 @@ def _topology(survey: Survey, host: HostFile) -> Check:
         parts.append(f"efficiency cores {listed(topology.efficient)}")
     if topology.llc_kib:
         parts.append(f"L{topology.llc_level} {topology.llc_kib / 1024:g} MiB")
+    if len(topology.llcs) > 1:
+        parts.append(f"{len(topology.llcs)} separate last-level caches")
     try:
         hygiene.check_choice(topology, host.cpus or [])
     except BadInput as error:
         return Check("Topology", ", ".join(parts), f"In {host.path}, {error}.", "all")
+    llcs = dict.fromkeys(listed(topology.llc(cpu)) for cpu in host.cpus or [])
+    if len(llcs) > 1:
+        fix = f"`cpus` in {host.path} share no cache; choose from {' or '.join(llcs)}."
+        return Check("Topology", ", ".join(parts), fix)
     return Check("Topology", ", ".join(parts))
 
 
@@ -72,26 +77,10 @@ def _timers(survey: Survey, host: HostFile) -> Check:
     if "constant_tsc" not in survey.cpu_flags and not host.twin:
         fix = "Use a processor with an invariant TSC; give a guest the invtsc feature."
         return Check("Timers", f"the TSC's rate follows the CPU's; {clock}", fix)
-    if survey.clocksource in ("hpet", "acpi_pm", "jiffies") and not host.twin:
+    if survey.clocksource in _SLOW_CLOCKS and not host.twin:
         fix = "See why the kernel gave the TSC up (dmesg | grep -i tsc), and update the firmware."
         return Check("Timers", f"TSC, but {clock} makes every system timer slow", fix)
     return Check("Timers", f"TSC, {clock}")
-
-
-def _cat(survey: Survey) -> Check:
-    if levels := {name: each for name, each in survey.cat.items() if name.startswith("L3")}:
-        each = next(iter(levels.values()))
-        sizes = f"{each.mask_bits}-bit mask, {each.classes} classes, {each.domains} domains"
-        return Check("CAT", f"{' and '.join(levels)}: {sizes}")
-    if re.search(r"(^| )rdt=(\S*,)?!l3cat", survey.cmdline):
-        return Check("CAT", "turned off at boot", "Remove !l3cat from the boot parameter rdt.")
-    if "cat_l3" in survey.cpu_flags or _HASWELL_WITH_CAT.search(survey.cpu_name):
-        return Check("CAT", "L3; resctrl is not mounted")
-    if survey.cpu_vendor == "GenuineIntel" and survey.cpu_model == _SKYLAKE_SERVER:
-        return Check("CAT", "off by default on this model", "Add the boot parameter rdt=l3cat.")
-    only = ", only for L2" if "L2" in survey.cat or "cat_l2" in survey.cpu_flags else ""
-    fix = "To partition the last-level cache, use a Xeon whose flags include cat_l3."
-    return Check("CAT", f"none for L3{only}", fix)
 
 
 def _mitigations(survey: Survey) -> Check:
@@ -156,13 +145,14 @@ def _tools(survey: Survey, host: HostFile) -> Iterator[Check]:
 
 
 def findings(survey: Survey, host: HostFile) -> list[Check]:
+    x86 = [checks_prefetch.msr_access(survey), checks_cat.through_resctrl(survey)]
     return [
         _cpu(survey, host),
         _topology(survey, host),
         _virtualisation(survey, host),
         _timers(survey, host),
         checks_prefetch.control(survey, host),
-        *([checks_prefetch.msr_access(survey), _cat(survey)] if survey.arch == "x86_64" else []),
+        *(x86 if survey.arch == "x86_64" else []),
         _mitigations(survey),
         *_hygiene(survey, host),
         *_space(survey),
@@ -186,7 +176,7 @@ def lacking(survey: Survey, host: HostFile) -> dict[str, str]:
         lacks["smt"] = f"{host.name} runs one thread a core; {fix}"
     if (control := checks_prefetch.control(survey, host)).fix:
         lacks["prefetch-control"] = f"{host.name}: {control.found}. {control.fix}"
-    if not host.twin and (cat := _cat(survey)).fix:
+    if not host.twin and (cat := checks_cat.allocation(survey)).fix:
         lacks["cat"] = f"{host.name}: CAT: {cat.found}. {cat.fix}"
     if host.twin:
         machines = Catalog().machines
@@ -199,3 +189,16 @@ def lacking(survey: Survey, host: HostFile) -> dict[str, str]:
             "with current microcode"
         )
     return lacks
+
+
+def unfit_defenses(survey: Survey, host: HostFile) -> dict[str, str]:
+    """Defenses that cannot use a mechanism which the host has, each with the reason and the fix."""
+    unfit = {
+        defense: f"{defense} does not know the prefetch control of {host.name}'s "
+        f"{survey.cpu_description}; use another host or the twin"
+        for defense in checks_prefetch.unfit_defenses(survey)
+    }
+    cat = checks_cat.through_resctrl(survey)
+    if cat.fix and not checks_cat.allocation(survey).fix and not host.twin:
+        unfit["cat-partition"] = f"{host.name}: CAT: {cat.found}. {cat.fix}"
+    return unfit

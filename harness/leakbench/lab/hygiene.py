@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Where a lab host measures, and the settings that keep those CPUs quiet."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -43,22 +44,36 @@ def check_choice(topology: Topology, cpus: Sequence[int]) -> None:
         )
 
 
-def _cores(topology: Topology, cpus: Sequence[int] | None) -> list[list[int]]:
+def _together(topology: Topology, cores: list[list[int]], need: int) -> list[list[int]]:
+    """The cores of the last-level cache that best holds `need` of them, then the nearest others."""
+    # CPU 0 takes the interrupts that cannot move.
+    cores = sorted(cores, key=lambda core: 0 in core)
+
+    def room(first: list[int]) -> tuple[int, int]:
+        llc = topology.llc(first[0])
+        sharers = [core for core in cores if core[0] in llc]
+        return min(need, len(sharers)), min(need, sum(0 not in core for core in sharers))
+
+    home = max(cores, key=room, default=[0])[0]
+    llc, package = topology.llc(home), topology.package(home)
+    return sorted(cores, key=lambda core: (core[0] not in llc, core[0] not in package))
+
+
+def _cores(topology: Topology, cpus: Sequence[int] | None, need: int) -> list[list[int]]:
     """The cores to use, best first, each with the threads that may be used."""
     if cpus:
         check_choice(topology, cpus)
         named = dict.fromkeys(tuple(topology.core(cpu)) for cpu in cpus)
         return [[cpu for cpu in cpus if cpu in core] for core in named]
     fast = [core for core in topology.cores if core[0] not in topology.efficient] or topology.cores
-    # CPU 0 takes the interrupts that cannot move. One package means one last-level cache.
-    home = topology.package(min(fast, key=lambda core: 0 in core)[0]) if fast else []
-    return sorted(fast, key=lambda core: (0 in core, core[0] not in home))
+    return _together(topology, fast, need)
 
 
 def _choose(
     topology: Topology, cpus: Sequence[int] | None, need_cpus: int, need_sibling: bool
 ) -> list[int]:
-    cores = _cores(topology, cpus)
+    need_cores = math.ceil(need_cpus / topology.threads_per_core) if need_sibling else need_cpus
+    cores = _cores(topology, cpus, need_cores)
     if need_sibling:
         whole = (topology.core(core[0]) for core in cores)
         cores = [core for core in whole if len(core) > 1]

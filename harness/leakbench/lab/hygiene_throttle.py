@@ -3,6 +3,7 @@
 
 from collections.abc import Sequence
 
+from leakbench.formats.cpuinfo import number
 from leakbench.lab.hygiene_scripts import enter
 
 # An episode that began before the run is already counted, and shows only in the total time.
@@ -32,7 +33,8 @@ def script(cpus: Sequence[int], root: str) -> str:
 
 def _readings(text: str) -> dict[str, int]:
     rows = (row for row in map(str.split, text.splitlines()) if len(row) == 2)
-    return {name: int(value, 16 if name == "get_throttled" else 10) for name, value in rows}
+    values = {name: number(value, 16 if name == "get_throttled" else 10) for name, value in rows}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def throttled(before: str, after: str) -> str | None:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Mapping
 
 from leakbench.errors import LeakbenchError
-from leakbench.formats import cpuinfo
+from leakbench.formats import cpuinfo, firmware
 from leakbench.hosts.base import Completed
 from leakbench.lab import resctrl, survey_boot, survey_laptop, topology
-from leakbench.lab.resctrl import Allocation
+from leakbench.lab.resctrl import Allocation, State
 from leakbench.lab.survey_boot import TREE, Grub, InitramfsTool, Loader
 from leakbench.lab.survey_dump import Dump, script
 from leakbench.lab.survey_laptop import Laptop
@@ -16,8 +16,6 @@ from leakbench.lab.topology import Topology
 from leakbench.results.stored import Stored
 
 _CPU = "sys/devices/system/cpu"
-# Arm has no hypervisor flag, so the firmware's description of the board has to tell.
-_VIRTUAL_BOARD = re.compile(r"QEMU|KVM|VMware|Virtual|Parallels|dummy-virt|Google Compute|xen")
 
 
 class Survey(Stored):
@@ -41,6 +39,7 @@ class Survey(Stored):
     virtual: bool
     topology: Topology
     cat: dict[str, Allocation]  # empty unless resctrl is mounted
+    resctrl: State = "unknown"
     mitigations: dict[str, str]
     clocksource: str
     arm_pmu: bool
@@ -60,6 +59,11 @@ class Survey(Stored):
     uses_initramfs: bool
     watchdogs: list[str]
     laptop: Laptop
+    version: str = ""  # of the kernel's build
+    systemd: bool = False
+    trusted_certificates: list[str] = []
+    reboot_blockers: list[str] = []
+    read_only: list[str] = []
 
     governors: list[str]
     turbo_control: bool
@@ -74,7 +78,7 @@ class Survey(Stored):
 
 
 def _free_megabytes(dump: Dump) -> dict[str, int]:
-    rows = map(str.split, dump.lines("@free"))
+    rows = re.findall(r"(?m)^(\S+) ([0-9]+) ([0-9]+)$", dump.text("@free"))
     return {f"/{folder}": int(blocks) * int(size) // 10**6 for folder, blocks, size in rows}
 
 
@@ -84,9 +88,8 @@ def _board_revision(dump: Dump, cpu: cpuinfo.Cpu) -> int | None:
 
 
 def _virtual(dump: Dump, cpu: cpuinfo.Cpu) -> bool:
-    names = ("class/dmi/id/sys_vendor", "class/dmi/id/product_name", "hypervisor/type")
-    said = [dump.text(f"{TREE}/compatible"), *(dump.text(f"sys/{name}") for name in names)]
-    return cpu.virtual or any(map(_VIRTUAL_BOARD.search, said))
+    x86 = dump.text("@arch") == "x86_64"
+    return cpu.virtual or firmware.describes_guest(dump.raw, has_cpu_flag=x86)
 
 
 def _read(dump: Dump, tools: Mapping[str, str]) -> Survey:
@@ -104,7 +107,7 @@ def _read(dump: Dump, tools: Mapping[str, str]) -> Survey:
         release=dump.text("proc/sys/kernel/osrelease"),
         cmdline=dump.text("proc/cmdline"),
         config=config and config + "\n",
-        modules=sorted(line.split()[0] for line in dump.lines("proc/modules")),
+        modules=sorted(re.findall(r"(?m)^\S+", dump.text("proc/modules"))),
         programs=dump.lines("@programs"),
         tools_found=[name for i, name in enumerate(tools) if str(i) in dump.lines("@tools")],
         free_megabytes=_free_megabytes(dump),
@@ -117,6 +120,7 @@ def _read(dump: Dump, tools: Mapping[str, str]) -> Survey:
         virtual=_virtual(dump, cpu),
         topology=topology.read(dump),
         cat=resctrl.read(dump),
+        resctrl=resctrl.state(dump),
         mitigations=dump.each(f"{_CPU}/vulnerabilities/*"),
         clocksource=dump.text("sys/devices/system/clocksource/clocksource0/current_clocksource"),
         arm_pmu=bool(dump.each("sys/bus/event_source/devices/armv*/type")),
@@ -135,6 +139,11 @@ def _read(dump: Dump, tools: Mapping[str, str]) -> Survey:
         uses_initramfs=survey_boot.uses_initramfs(dump, loader),
         watchdogs=list(dump.each("sys/class/watchdog/*/identity").values()),
         laptop=survey_laptop.read(dump),
+        version=dump.text("proc/sys/kernel/version"),
+        systemd=dump.exists("run/systemd/system"),
+        trusted_certificates=survey_boot.trusted_certificates(dump),
+        reboot_blockers=survey_boot.reboot_blockers(dump),
+        read_only=survey_boot.read_only(dump, folder),
         governors=sorted({name for names in governors.values() for name in names.split()}),
         turbo_control=bool(
             dump.text(f"{_CPU}/intel_pstate/no_turbo") or dump.text(f"{_CPU}/cpufreq/boost")

@@ -1,19 +1,22 @@
 # SPDX-License-Identifier: MIT
 """A host's cores, threads and last-level cache, from sysfs."""
 
+import re
 from collections.abc import Iterable
 
 from pydantic import BaseModel
 
+from leakbench.formats.cpuinfo import number
 from leakbench.lab.survey_dump import Dump
 
 _CPU = "sys/devices/system/cpu"
 
 
 def cpu_list(text: str) -> list[int]:
-    """The kernel's list format: '0-2,5'."""
-    ranges = (part.partition("-") for part in text.split(",") if part.strip())
-    return [n for first, _, last in ranges for n in range(int(first), int(last or first) + 1)]
+    """The kernel's list format: '0-2,5'. Anything else, such as '(null)', names no CPU."""
+    parts = (re.fullmatch(r"([0-9]+)(?:-([0-9]+))?", part.strip()) for part in text.split(","))
+    ranges = (part.groups() for part in parts if part)
+    return [n for first, last in ranges for n in range(int(first), int(last or first) + 1)]
 
 
 def listed(cpus: Iterable[int]) -> str:
@@ -32,6 +35,7 @@ class Topology(BaseModel):
     efficient: list[int] = []  # the slower CPUs of a hybrid part
     removable: list[int] = []  # CPUs that can go offline
     smt_control: str = ""
+    llcs: list[list[int]] = []  # the CPUs of each last-level cache, if the kernel says
     llc_level: int = 0
     llc_kib: int = 0
 
@@ -49,10 +53,25 @@ class Topology(BaseModel):
     def package(self, cpu: int) -> list[int]:
         return next((package for package in self.packages if cpu in package), self.online)
 
+    def llc(self, cpu: int) -> list[int]:
+        """The CPUs that share this one's last-level cache."""
+        return next((llc for llc in self.llcs if cpu in llc), self.package(cpu))
+
+
+def _llcs(dump: Dump, online: set[int], cores: set[tuple[int, ...]]) -> list[list[int]]:
+    widest = set()
+    for cpu in online:
+        lists = dump.each(f"{_CPU}/cpu{cpu}/cache/index*/shared_cpu_list").values()
+        sharers = max(map(cpu_list, lists), key=len, default=[])
+        widest.add(tuple(n for n in sharers if n in online))
+    widest.discard(())
+    # A device tree may leave the shared cache out, and list only each core's own.
+    return [] if widest <= cores else sorted(map(list, widest))
+
 
 def read(dump: Dump) -> Topology:
     threads = dump.each(f"{_CPU}/cpu*/topology/thread_siblings_list")
-    siblings = {int(number): cpu_list(text) for number, text in threads.items()}
+    siblings = {cpu: core for core in map(cpu_list, threads.values()) for cpu in core}
     online = set(cpu_list(dump.text(f"{_CPU}/online")) or siblings)
     cores = {tuple(n for n in siblings.get(cpu, [cpu]) if n in online) for cpu in online}
 
@@ -63,7 +82,8 @@ def read(dump: Dump) -> Topology:
 
     # Intel gives E-cores a PMU of their own; Arm rates each core. Binning spreads the ratings
     # of like cores a little.
-    ratings = {int(n): int(text) for n, text in dump.each(f"{_CPU}/cpu*/cpu_capacity").items()}
+    capacities = dump.each(f"{_CPU}/cpu*/cpu_capacity")
+    ratings = {int(cpu): rating for cpu, text in capacities.items() if (rating := number(text))}
     efficient = cpu_list(dump.text("sys/devices/cpu_atom/cpus")) or sorted(
         cpu for cpu, rating in ratings.items() if rating < 0.85 * max(ratings.values())
     )
@@ -71,7 +91,7 @@ def read(dump: Dump) -> Topology:
     caches = f"{_CPU}/cpu0/cache/index"
     level, kib = max(
         (
-            (int(dump.text(f"{caches}{index}/level") or 0), int(size.rstrip("K")))
+            (number(dump.text(f"{caches}{index}/level")) or 0, number(size.rstrip("K")) or 0)
             for index, size in dump.each(f"{caches}*/size").items()
         ),
         default=(0, 0),
@@ -82,6 +102,7 @@ def read(dump: Dump) -> Topology:
         efficient=efficient,
         removable=sorted(map(int, dump.each(f"{_CPU}/cpu*/online"))),
         smt_control=dump.text(f"{_CPU}/smt/control"),
+        llcs=_llcs(dump, online, cores),
         llc_level=level,
         llc_kib=kib,
     )

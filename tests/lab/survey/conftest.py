@@ -2,6 +2,7 @@
 """Hosts as folders, over which the real scripts run."""
 
 import os
+import platform
 import shutil
 import subprocess
 import tarfile
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from leakbench import paths
 from leakbench.hosts.base import Completed
 from leakbench.lab import survey
 
@@ -111,6 +113,7 @@ def intel(tree):
             "proc/cpuinfo": "vendor_id : GenuineIntel\ncpu family : 6\nmodel : 79\n"
             "model name : A Xeon\nflags : constant_tsc cat_l3 flush_l1d",
             "proc/cmdline": "BOOT_IMAGE=/boot/vmlinuz-6.1.0 ro",
+            "proc/filesystems": "nodev\tresctrl\n\text4",
             "proc/modules": "msr 1 0 - Live 0x0\ne1000e 1 0 - Live 0x0",
             "proc/irq/default_smp_affinity": "ff",
             "proc/irq/8/smp_affinity": "ff",
@@ -159,6 +162,24 @@ def pi(tree):
             "sys/firmware/devicetree/base/system/linux,revision": bytes.fromhex("00c03114"),
         }
     )
+
+
+@pytest.fixture(scope="session")
+def compiled(tmp_path_factory):
+    """Builds a C program around part of a system defense, and returns a way to run it."""
+
+    def build(source, only_on=None):
+        if not shutil.which("cc") or only_on not in (None, platform.machine()):
+            pytest.skip("no C compiler for this program")
+        program = tmp_path_factory.mktemp("compiled") / "program"
+        include = f"-I{paths.shipped()}/defenses/system"
+        command = ["cc", "-D_GNU_SOURCE", include, "-xc", "-", "-o", program]
+        subprocess.run(command, input=source, text=True, check=True)
+        return lambda *arguments, cwd=None: subprocess.run(
+            [program, *arguments], cwd=cwd, capture_output=True, text=True
+        )
+
+    return build
 
 
 @pytest.fixture

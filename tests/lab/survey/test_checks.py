@@ -210,8 +210,8 @@ def test_an_arm_twin_needs_nothing_of_a_pi(systemd_boot):
 @pytest.mark.parametrize(
     ("files", "said"),
     [
-        ({"proc/cpuinfo": XEON.format(0x55, "")}, "Add the boot parameter rdt=l3cat"),
-        ({"proc/cpuinfo": XEON.format(0x55, "cat_l3")}, None),
+        ({"proc/cpuinfo": XEON.format(0x55, "")}, "none for L3"),
+        ({"proc/cpuinfo": XEON.format(0x55, "cat_l3")}, "Add the boot parameter rdt=l3cat"),
         ({"proc/cpuinfo": XEON.format(0x8E, "cat_l2")}, "none for L3, only for L2"),
         ({"proc/cpuinfo": XEON.format(0x3F, "\nmodel name : Xeon E5-2618L v3")}, None),
         ({"proc/cpuinfo": XEON.format(0x3F, "\nmodel name : Xeon E5-2680 v3")}, "none for L3"),
