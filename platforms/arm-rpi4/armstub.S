@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+// clang-format off
 /*
  * A Raspberry Pi 4 boot stub that lets Linux write the Cortex-A72's prefetch controls.
  *
