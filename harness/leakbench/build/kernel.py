@@ -12,7 +12,9 @@ from leakbench.build.recipe import Fingerprinted, Recipe
 
 SOURCE_PACKAGE = "linux-source-6.12"
 _TOOLS = ("bc", "bison", "flex", "gcc", "libc6-dev", "libelf-dev", "make", "patch", "perl")
-_HOST_TOOLS = ("cpio", "kmod", "libssl-dev", "openssl", "python3-minimal", "zstd")
+# What a distribution's config may ask for: Ubuntu's module ranges need gawk.
+_HOST_TOOLS = ("cpio", "gawk", "kmod", "libssl-dev", "openssl", "python3-minimal")
+_COMPRESSORS = ("bzip2", "lzop", "zstd")
 _HERE = Path(__file__).parent
 
 
@@ -79,7 +81,7 @@ def for_host(
     tiny = image(arch, [*ours, *fragments], series, source)
     inputs = {**tiny.inputs, "build.sh": _HERE / "kernel_host.sh"}
     inputs |= {"host.config": config, "host.modules": loaded_modules}
-    packages = {*tiny.packages, *_HOST_TOOLS}
+    packages = {*tiny.packages, *_HOST_TOOLS, *_COMPRESSORS}
     # A release has at most 64 characters.
     script = f"export SUFFIX=leakbench-{_label(series)[:40]}\n"
     script += "export DEVICE_TREES=1\n" * device_trees

@@ -11,6 +11,8 @@ scripts/config --set-str LOCALVERSION "-$SUFFIX" --disable LOCALVERSION_AUTO \
     --set-str INITRAMFS_SOURCE '' --set-str EXTRA_FIRMWARE '' --disable WERROR \
     --enable DEBUG_INFO_NONE --disable DEBUG_INFO_DWARF_TOOLCHAIN_DEFAULT \
     --disable DEBUG_INFO_DWARF4 --disable DEBUG_INFO_DWARF5 --disable DEBUG_INFO_BTF
+# Not in a fragment, which would demand them: some processors have no hard lockup detector.
+scripts/config --enable SOFTLOCKUP_DETECTOR --enable HARDLOCKUP_DETECTOR
 make -s olddefconfig
 make -s LSMOD=/run/in/host.modules localmodconfig < /dev/null > /dev/null
 scripts/kconfig/merge_config.sh -m .config /run/in/config/* > /dev/null
