@@ -22,6 +22,10 @@ def doctor(
     platform: Annotated[str | None, typer.Option(help="Only this platform.")] = None,
     machine: Annotated[list[str] | None, typer.Option(help="Only this machine. Repeats.")] = None,
     as_json: Json = False,
+    rehearse: Annotated[
+        bool,
+        typer.Option("--rehearse", help="Also try a trial boot of each lab host's own kernel."),
+    ] = False,
 ) -> None:
     """Say what each platform can run, why not the rest, and how to fix what is missing."""
     from leakbench import preflight
@@ -32,9 +36,11 @@ def doctor(
     ours = preflight.findings()
     notes: list[str] = []
     machines = [
-        (target, target.findings() if isinstance(target, LabTarget) else [])
+        (target, target.findings(rehearse=rehearse) if isinstance(target, LabTarget) else [])
         for target in _targets(catalog, platform, machine or [], ours, notes)
     ]
+    if rehearse and not any(checks for _, checks in machines):
+        ours.append(preflight.Finding("Rehearsal", "no lab host", "Name one that can be reached."))
     if as_json:
         described = {
             target.name: target.info.model_dump()

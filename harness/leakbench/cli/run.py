@@ -9,6 +9,8 @@ import typer
 from leakbench.cli.options import Json, Seed
 
 if TYPE_CHECKING:
+    from subprocess import Popen
+
     from leakbench.plan.planner import Plan
 
 
@@ -95,7 +97,7 @@ def run(
             request = request.model_copy(update={"platform": claimed.platform(catalog, named)})
         if not _typed(context, "tier"):
             request = request.model_copy(update={"tier": claimed.tier(catalog, named)})
-    plan = planner.make(request, catalog)
+    plan = planner.make(request, catalog, dry_run=dry_run)
     raise typer.Exit(start(plan, Path(plan.request.folder)))
 
 
@@ -107,11 +109,9 @@ def _typed(context: typer.Context, key: str) -> bool:
 
 def _execute(plan: "Plan", out: Path, as_json: bool) -> int:
     from leakbench import preflight
-    from leakbench.cli import progress, report
+    from leakbench.cli import progress
     from leakbench.errors import LeakbenchError
-    from leakbench.results.plan import REPORT, SUMMARY
-    from leakbench.results.summary import Summary
-    from leakbench.workflow import launch, stamps
+    from leakbench.workflow import ending, launch, stamps
 
     if plan.pending_jobs(out):
         megabytes = sum(recipe.megabytes for recipe in plan.pending_recipes(out))
@@ -120,16 +120,25 @@ def _execute(plan: "Plan", out: Path, as_json: bool) -> int:
                 raise LeakbenchError(f"{finding.what}: {finding.found}. {finding.fix}")
     with stamps.claim(out):
         stamps.prepare(plan, out)
-    interrupted = False
-    with launch.snakemake(plan.request, out) as workflow:
-        try:
-            progress.follow(workflow, plan, out)
-        except KeyboardInterrupt:
-            interrupted = True
-    if interrupted:
-        _hand_back(plan, out)
-    for reason in stamps.not_handed_back(out).values():
-        typer.echo(f"leakbench: {reason}", err=True)
+    with ending.interruptible() as signals, launch.snakemake(plan.request, out) as workflow:
+        progress.follow(workflow, plan, out)
+    failures = ending.hand_all_back(plan, out)
+    try:
+        _conclude(plan, out, workflow, bool(signals), as_json)
+    finally:
+        for failure in failures:
+            typer.echo(f"leakbench: {failure}", err=True)
+    return 128 + signals[0] if signals else int(workflow.returncode != 0)
+
+
+def _conclude(
+    plan: "Plan", out: Path, workflow: "Popen[bytes]", interrupted: bool, as_json: bool
+) -> None:
+    from leakbench.cli import report
+    from leakbench.results.plan import REPORT, SUMMARY
+    from leakbench.results.summary import Summary
+    from leakbench.workflow import launch
+
     if interrupted or not launch.reached_report(workflow, out):
         typer.echo(
             "Stopped early; reporting what has finished. The same command resumes.", err=True
@@ -139,13 +148,3 @@ def _execute(plan: "Plan", out: Path, as_json: bool) -> int:
         report.refresh([out], out / REPORT)
     summary = Summary.load(out / SUMMARY)
     report.show(summary, out / REPORT, as_json, claims=bool(plan.request.claims))
-    return 130 if interrupted else int(workflow.returncode != 0)
-
-
-def _hand_back(plan: "Plan", out: Path) -> None:
-    for target in plan.pending_setups(out):
-        if target.remote:
-            typer.echo(
-                f"Handing {target.name} back; after another Ctrl-C, the next run will.", err=True
-            )
-            target.finish()

@@ -13,16 +13,17 @@ from leakbench.build.recipe import Recipe
 from leakbench.errors import LeakbenchError
 from leakbench.hosts import settings
 from leakbench.hosts.base import Completed, Host, HostLost
-from leakbench.lab import boots, hygiene, kernels, owner, sandbox
+from leakbench.lab import boots, chores, deputy, hygiene, kernels, owner, sandbox
 from leakbench.lab.homecoming import loader_of
-from leakbench.lab.inventory import AS_FOUND, Inventory
-from leakbench.lab.loaders import Entry
-from leakbench.lab.session import STATE, Session
+from leakbench.lab.inventory import Inventory
+from leakbench.lab.loaders import Entry, Loader
+from leakbench.lab.session import Session
 from leakbench.lab.ssh import Connection
 from leakbench.storage import write_atomic
 
 ATTEMPTS = 4
 COOLING_SECONDS = 30
+_FORMER = "former"  # the trial that boots the kernel which was the default when the results began
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Trial:
     kernel: Recipe
     parameters: Sequence[str]
     name: str
+    stub: Recipe | None = None  # a Pi's, unless its host file names another
 
 
 class LabHost(Host):
@@ -52,28 +54,60 @@ class LabHost(Host):
                 if not boots.revive(self._session):
                     raise
                 self._session.acquire()
+            self._inventory.borrow(self._session)
             sandbox.recover(self._session)
-            script = f"mkdir -p {STATE}; cat > {AS_FOUND}.new; mv {AS_FOUND}.new {AS_FOUND}"
-            self._session.do("noting the host's state", script, stdin=self._inventory.file)
-            self._boot()
+            loader = loader_of(self._inventory.survey)
+            # Before a reboot too, which must not cut an upgrade short.
+            self._take_over(loader)
+            boot = self._session.boot_id
+            if self._trial and loader:
+                self._boot_trial(self._trial, loader)
+            else:
+                self._boot_own(loader)
+            if self._session.boot_id != boot:
+                self._take_over(loader)
 
-    def _boot(self) -> None:
-        session, survey, trial = self._session, self._inventory.survey, self._trial
-        loader, booted = loader_of(survey), boots.running(session)[1]
-        if not (trial and loader):
-            boots.into_default(session, loader if booted else None)
-        elif booted == trial.name:
-            boots.settle(session, loader)
-        else:
-            with self._once_a_run(
-                " ".join([trial.kernel.key, *trial.parameters]), boots.DidNotBoot
-            ):
-                tool = survey.initramfs_tool if survey.uses_initramfs else None
-                stub = self._inventory.host.armstub
-                kernels.install(session, loader, trial.kernel, tool, stub)
-                release = kernels.release(trial.kernel)
-                entry = Entry(release, bool(tool), survey.cmdline, trial.parameters, bool(stub))
-                boots.into_trial(session, loader, entry, trial.name)
+    def _take_over(self, loader: Loader | None) -> None:
+        if loader and boots.running(self._session)[1]:
+            boots.settle(self._session, loader)
+        deputy.appoint(self._session, loader)
+        with self._once_a_run("busy", chores.Busy):
+            chores.pause(self._session)
+
+    def _entry(self, release: str, parameters: Sequence[str], stub: bool = False) -> Entry:
+        survey = self._inventory.survey
+        return Entry(release, bool(self._initramfs_tool), survey.cmdline, parameters, stub)
+
+    @property
+    def _initramfs_tool(self) -> str | None:
+        survey = self._inventory.survey
+        return survey.initramfs_tool if survey.uses_initramfs else None
+
+    def _boot_trial(self, trial: Trial, loader: Loader) -> None:
+        if boots.running(self._session)[1] == trial.name:
+            return
+        stub = trial.stub.ensure() / "armstub.bin" if trial.stub else self._inventory.host.armstub
+        with self._once_a_run(" ".join([trial.kernel.key, *trial.parameters]), boots.DidNotBoot):
+            kernels.install(self._session, loader, trial.kernel, self._initramfs_tool, stub)
+            entry = self._entry(kernels.release(trial.kernel), trial.parameters, bool(stub))
+            boots.start_trial(self._session, loader, entry, trial.name)
+
+    def _boot_own(self, loader: Loader | None) -> None:
+        """The kernel that the plan names, even if an upgrade has made another one the default."""
+        session, survey = self._session, self._inventory.survey
+        if boots.running(session) != (survey.release, _FORMER):
+            boots.into_default(session, None)
+        if boots.running(session)[0] != survey.release and loader:
+            self._take_over(loader)
+            with self._once_a_run(_FORMER, LeakbenchError):
+                kernels.install_own(session, loader, survey.release, self._initramfs_tool)
+                boots.start_trial(session, loader, self._entry(survey.release, []), _FORMER)
+        booted = session.do("reading what booted", "uname -rv")
+        if not f"{booted} ".startswith(f"{survey.release} {survey.version}"):
+            raise LeakbenchError(
+                f"{session.host.name} no longer has the build of {survey.release} that these "
+                "results began on; measure everything on its new kernel, with another --out"
+            )
 
     @contextmanager
     def _once_a_run(self, what: str, kind: type[LeakbenchError]) -> Iterator[None]:

@@ -10,29 +10,31 @@ from shlex import quote
 
 from leakbench.errors import LeakbenchError
 from leakbench.hosts.base import HostLost
+from leakbench.lab import chores, watchdogs
 from leakbench.lab.loaders import Entry, Loader
-from leakbench.lab.session import SLACK_SECONDS, Session
+from leakbench.lab.session import SLACK_SECONDS, VOLATILE, Session
 from leakbench.lab.ssh import BOOT_ID
 
 TRIAL = "leakbench.trial"  # a dotted name, which the kernel does not hand to init
 _PAUSE_SECONDS = 2
-# `V` lets a watchdog go. One that systemd has opened is busy, and is being fed.
-_STOP_WATCHDOGS = """for dog in /dev/watchdog[0-9]*; do
-    [ ! -c "$dog" ] || (printf V > "$dog") 2> /dev/null || :
-done
-"""
+_REFUSAL = f"{VOLATILE}/refusal"
 
 
 class DidNotBoot(LeakbenchError):
     """The trial kernel failed, and the host is back on its own."""
 
 
+class Refused(LeakbenchError):
+    """The host is up, and would not reboot."""
+
+
+class Gone(HostLost):
+    """The host went down, and all our waiting has not brought it back."""
+
+
 def safety_parameters(boot_timeout: int) -> list[str]:
     """A crash resets the host. So does a kernel that we cannot reach in time, for any reason."""
-    return [
-        *("panic=10", "oops=panic", "softlockup_panic=1"),
-        *("softdog.soft_active_on_boot=1", f"softdog.soft_margin={boot_timeout}"),
-    ]
+    return watchdogs.parameters(boot_timeout)
 
 
 def running(session: Session) -> tuple[str, str | None]:
@@ -43,9 +45,15 @@ def running(session: Session) -> tuple[str, str | None]:
 
 
 def into_trial(session: Session, loader: Loader, entry: Entry, trial: str) -> None:
+    start_trial(session, loader, entry, trial)
+    settle(session, loader)
+
+
+def start_trial(session: Session, loader: Loader, entry: Entry, trial: str) -> None:
     parameters: Sequence[str] = [
         *entry.parameters,
         *safety_parameters(session.host.boot_timeout),
+        *chores.PARAMETERS,
         f"{TRIAL}={trial}",
     ]
     try:
@@ -63,12 +71,11 @@ def into_trial(session: Session, loader: Loader, entry: Entry, trial: str) -> No
             f"{entry.release} did not come up on {session.host.name}, which is back on {release}; "
             "it panicked, hung or had no network, and the host's console shows which"
         )
-    settle(session, loader)
 
 
 def settle(session: Session, loader: Loader) -> None:
     """The trial is reachable: stop its countdown, and leave only the default to boot next."""
-    session.do("cancelling the boot", f"{loader.disarm()}{_STOP_WATCHDOGS}sync")
+    session.do("cancelling the boot", f"{loader.disarm()}{watchdogs.HAND_OVER}sync")
 
 
 def into_default(session: Session, loader: Loader | None) -> None:
@@ -86,13 +93,18 @@ def _reboot(session: Session, command: str) -> None:
     patience = 3 * host.boot_timeout
     # It may fail: a full disk must not keep a host on our kernel.
     session.attempt(f"{session.reserve(patience + SLACK_SECONDS)}sync")
+    # A reboot that is under way may cut its own command off.
+    asked = f"""sleep 1; said=$({command} 2>&1) && exit
+sleep 5; [ "$(systemctl is-system-running)" = stopping ] || echo "${{said:-it failed}}" > {_REFUSAL}
+"""
     # Not through the session, whose next command would take the reservation back.
-    script = f"""[ "$(cat {BOOT_ID})" != {before} ] ||
-setsid sh -c {quote(f"sleep 1; {command}")} < /dev/null > /dev/null 2>&1 &"""
+    script = f"""[ "$(cat {BOOT_ID})" = {before} ] || exit 0
+mkdir -p {VOLATILE}; rm -f {_REFUSAL}
+setsid sh -c {quote(asked)} < /dev/null > /dev/null 2>&1 &"""
     session.connection.persist(script)
     if not _comes_back(session, before, patience) and not revive(session, before):
         fix = "it did not answer after a power cycle either" if host.power_cycle else "reset it"
-        raise HostLost(f"{host.name} has not come back; {fix}. It will boot its default kernel")
+        raise Gone(f"{host.name} has not come back; {fix}. It will boot its default kernel")
     session.acquire()
 
 
@@ -109,13 +121,19 @@ def revive(session: Session, before: str = "") -> bool:
 
 
 def _comes_back(session: Session, before: str, seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    """False only for a host that does not answer: one that does must keep its power."""
+    deadline, now, refusal = time.monotonic() + seconds, "", ""
+    while time.monotonic() < deadline and not refusal:
         time.sleep(_PAUSE_SECONDS)
         # A connection from before the reboot would hang until its keep-alives ran out.
         session.connection.drop()
+        now = ""
         with suppress(HostLost):
-            now = session.connection.shell(f"cat {BOOT_ID}", timeout=30).stdout.decode().strip()
+            said = session.connection.shell(f"cat {BOOT_ID} {_REFUSAL}", timeout=30).stdout
+            now, _, refusal = said.decode(errors="replace").partition("\n")
             if now and now != before:
                 return True
+    if now:
+        cause = " ".join(refusal.split()) or f"it is still up after {seconds:.0f} s"
+        raise Refused(f"{session.host.name} would not reboot ({cause}); make `reboot` work there")
     return False

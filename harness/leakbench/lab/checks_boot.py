@@ -1,16 +1,20 @@
 # SPDX-License-Identifier: MIT
 """Whether a trial kernel can be built for a host, booted once, and left behind."""
 
+import base64
+import hashlib
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
-from leakbench.lab import checks_prefetch
+from leakbench.lab import checks_prefetch, watchdogs
 from leakbench.lab.checks_base import Check
 from leakbench.lab.hostfile import HostFile
 from leakbench.lab.survey import Survey
 from leakbench.lab.survey_boot import Grub
 
 _LOADER = "Boot loader"
+SECURE_BOOT = "Secure Boot"
 _GRUB_TOOLS = ("reboot", "editenv", "probe", "mkrelpath")
 _PI_RELEASE = re.compile(r"rpt-rpi|-raspi|-v8\+?$")
 _NEW_STYLE, _PI_4B = 1 << 23, 0x11
@@ -77,13 +81,28 @@ def _loader(survey: Survey) -> list[Check]:
     return problems or [Check(_LOADER, f"{survey.loader} in {survey.loader_folder}")]
 
 
+def _enrolment(survey: Survey, certificate: Path, *, accepted: bool) -> Check:
+    pem = re.search(rb"BEGIN CERTIFICATE-+([\w+/=\s]+)-", certificate.read_bytes())
+    if not pem:
+        fix = "Convert it: openssl x509 -inform DER -in FILE.der -out FILE.pem"
+        return Check(SECURE_BOOT, f"on, and {certificate} is no PEM certificate", fix, "reboot")
+    ours = hashlib.sha256(base64.b64decode(pem[1] + b"==")).hexdigest()
+    if ours in survey.trusted_certificates or accepted:
+        return Check(SECURE_BOOT, f"on; trial kernels are signed by {certificate}")
+    fix = "Enrol it in DER form with `mokutil --import`, and confirm that at the host's console."
+    if not survey.trusted_certificates:
+        return Check(SECURE_BOOT, f"on; whether it trusts {certificate} cannot be read", fix)
+    fix += f" If its issuer is enrolled, add `accept: [{SECURE_BOOT}]` to the host file."
+    return Check(SECURE_BOOT, f"on, and {certificate} is not enrolled", fix, "reboot")
+
+
 def _secure_boot(survey: Survey, host: HostFile) -> Check:
-    what = "Secure Boot"
+    what = SECURE_BOOT
     if not survey.secure_boot:
         return Check(what, "off")
-    if host.kernel.key:
-        fix = "If the host does not trust the certificate yet, enrol it: mokutil --import FILE.der"
-        return Check(what, f"on; trial kernels are signed with {host.kernel.key}", fix)
+    if host.kernel.key and host.kernel.certificate:
+        accepted = what.lower() in map(str.lower, host.accept)
+        return _enrolment(survey, host.kernel.certificate, accepted=accepted)
     fix = (
         "Turn it off in the firmware, or name an enrolled key as `kernel.key` and "
         "`kernel.certificate` in the host file."
@@ -118,10 +137,26 @@ def _pi_source(host: HostFile) -> Check:
 
 
 def _watchdog(survey: Survey, host: HostFile) -> Check:
-    if survey.watchdogs or host.power_cycle:
-        return Check("Watchdog", ", ".join(survey.watchdogs) or "none, but there is `power_cycle`")
-    fix = "Load its driver (iTCO_wdt on most Intel boards), or set `power_cycle` in the host file."
-    return Check("Watchdog", "none, so a trial kernel that hangs needs a reset by hand", fix)
+    """Loading a driver arms nothing, and a software watchdog stops with the kernel."""
+    board = next((name for name in survey.watchdogs if name != watchdogs.SOFTWARE), None)
+    if board and survey.systemd:
+        return Check("Watchdog", f"{board}, which systemd arms once a trial kernel is up")
+    found = f"nothing would arm {board}" if board else "none in hardware"
+    if host.power_cycle:
+        return Check("Watchdog", f"{found}, but there is `power_cycle`")
+    fix = "Set `power_cycle` in the host file"
+    fix += "." if board else ", or load the driver (iTCO_wdt on most Intel boards)."
+    return Check("Watchdog", f"{found}, so a trial kernel that hangs needs a reset by hand", fix)
+
+
+def _obstacles(survey: Survey) -> Iterator[Check]:
+    for mount in survey.read_only:
+        fix = f"Mount it read-write, in /etc/fstab and now: mount -o remount,rw {mount}"
+        yield Check("File systems", f"{mount} is read-only", fix, "reboot")
+    if survey.reboot_blockers:
+        found = f"blocked by {', '.join(survey.reboot_blockers)}"
+        fix = "Wait for that to end, or end it. `systemd-inhibit --list` says why it is there."
+        yield Check("Rebooting", found, fix, "reboot")
 
 
 def findings(survey: Survey, host: HostFile) -> Iterator[Check]:
@@ -130,6 +165,8 @@ def findings(survey: Survey, host: HostFile) -> Iterator[Check]:
     yield _config(survey)
     yield _initramfs(survey)
     yield _watchdog(survey, host)
+    yield from _obstacles(survey)
     if survey.is_pi and not host.twin:
         yield _pi_source(host)
+    if checks_prefetch.takes_stub(survey):
         yield checks_prefetch.boot_stub(host)

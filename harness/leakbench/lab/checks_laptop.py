@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from leakbench.errors import suggest
 from leakbench.lab.checks_base import Check
+from leakbench.lab.checks_boot import SECURE_BOOT
 from leakbench.lab.survey_laptop import Laptop
 
 
@@ -72,7 +73,7 @@ def findings(laptop: Laptop, accept: Sequence[str]) -> Iterator[Check]:
             yield replace(check, fix=check.fix + overrule)
         else:
             yield check
-    names = [check.what for check in checks]
+    names = [*(check.what for check in checks), SECURE_BOOT]
     for name in accept:
         if name.lower() not in map(str.lower, names):
             found = f"'{name}' is not a check that can be overruled"

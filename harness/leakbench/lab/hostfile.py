@@ -78,13 +78,17 @@ def read(path: Path) -> HostFile:
     return host
 
 
+class Missing(BadInput):
+    """A platform has no host file."""
+
+
 def find(platform: str | None = None) -> dict[str, HostFile]:
     """The hosts of one platform, of which there has to be one, or else all that there are."""
     hosts = map(read, sorted([*folder().glob("*.yaml"), *folder().glob("*.yml")]))
     found = {host.name: host for host in hosts if platform in (None, host.platform)}
     if platform and not found:
         more = "\n    kernel: {source: ~/raspberrypi-linux}" if platform == "arm-rpi4" else ""
-        raise BadInput(
+        raise Missing(
             f"no host file for {platform}; write {folder() / platform}.yaml like this:\n\n"
             f"    format: 1\n    ssh: root@spare-machine\n"
             f"    dedicated: true   # leakbench may reboot it and change its settings{more}\n"

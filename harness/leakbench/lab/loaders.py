@@ -112,7 +112,10 @@ class Grub(Loader):
     def disarm(self) -> str:
         custom, edit = self._path("custom.cfg"), self._edit
         without = _write(custom, f"sed '/^{self._BEGIN}$/,/^{self._END}$/d' {custom}")
-        return f"""if {edit} list | grep -qx next_entry=leakbench; then {edit} unset next_entry; fi
+        # GRUB clears the variable by leaving it empty.
+        return f"""if {edit} list | grep -qxE 'next_entry=(leakbench)?'; then
+    {edit} unset next_entry
+fi
 if grep -qsx '{self._BEGIN}' {custom}; then
 {without}[ -s {custom} ] || rm {custom}
 fi

@@ -31,6 +31,18 @@ mount -t tmpfs tmpfs {ROOT}/tmp
 exec chroot {ROOT} /usr/bin/busybox env -i HOST_MOUNTS=/proc/self/fd/7 \
     /bin/sh -c 'ip link set lo up; cd /tmp; eval "$0"' "$1"
 """
+# A held lock proves that the id is still our command's; timeout leads its process group.
+END_RUNS = f"""for run in {_RUNS}/*; do
+    [ ! -e "$run/pid" ] || flock -n "$run/lock" true ||
+        {{ kill -s KILL -- "-$(cat "$run/pid")" || :; flock "$run/lock" true; }}
+done
+"""
+# What `recover` does, for a host that is on its own.
+UNDO_JOURNAL = f"""for entry in $(ls -r {JOURNAL}); do
+    timeout -s KILL 120 unshare -mnpf --kill-child sh -c {quote(_ENTER)} sh \\
+        "$(cat {JOURNAL}/$entry)" 7< /proc/self/ns/mnt && rm {JOURNAL}/$entry
+done
+"""
 
 
 @contextmanager
@@ -117,12 +129,7 @@ def forget(session: Session, index: int) -> None:
 
 def recover(session: Session) -> None:
     """End what an interrupted run left running, and undo its settings, last first."""
-    # A held lock proves that the id is still our command's; timeout leads its process group.
-    script = f"""for run in {_RUNS}/*; do
-    [ ! -e "$run/pid" ] || flock -n "$run/lock" true ||
-        {{ kill -s KILL -- "-$(cat "$run/pid")" || :; flock "$run/lock" true; }}
-done
-[ ! -d {JOURNAL} ] || ls -r {JOURNAL}"""
+    script = f"{END_RUNS}[ ! -d {JOURNAL} ] || ls -r {JOURNAL}"
     for entry in session.do("reading the journal", script).split():
         done = run(session, session.do("reading the journal", f"cat {JOURNAL}/{entry}"), 120)
         if done.status:

@@ -44,6 +44,10 @@ set -e
 """
 
 
+class InUse(LeakbenchError):
+    """Another run holds the lease."""
+
+
 class Session:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -70,7 +74,7 @@ class Session:
             if force or owner.is_dead(holder):
                 dead = holder
             elif not wait:
-                raise LeakbenchError(f"{busy}; wait for that run, or if it is dead use --force")
+                raise InUse(f"{busy}; wait for that run, or if it is dead use --force")
             else:
                 if not announced:
                     print(f"waiting: {busy}", file=sys.stderr, flush=True)

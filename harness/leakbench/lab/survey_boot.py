@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: MIT
 """How a surveyed host boots: which of the loaders on its disk is really in use."""
 
+import hashlib
 import re
+import struct
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
@@ -17,6 +19,12 @@ _EFI = "sys/firmware/efi/efivars"
 _LOADER_INFO = f"{_EFI}/LoaderInfo-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f"
 _SECURE_BOOT = f"{_EFI}/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 _ATTRIBUTES = 4  # bytes before an EFI variable's value
+_SIGNERS = (
+    f"{_EFI}/db-d719b2cb-3d3a-4596-a3bc-dad00e67656f",
+    f"{_EFI}/MokListRT-605dab50-e046-4300-abb6-3dd810dd8b23",
+)
+_LIST = struct.Struct("<16xIII")  # EFI_SIGNATURE_LIST: the sizes of it, its header and an entry
+_OWNER = 16  # bytes before an entry's certificate
 _TOOLS: tuple[InitramfsTool, ...] = ("mkinitramfs", "dracut", "mkinitcpio")
 
 
@@ -34,7 +42,8 @@ class _Mount(NamedTuple):
 
 
 def mount_of(dump: Dump, path: str) -> _Mount:
-    mounts = (_Mount(*line.split()[:4]) for line in reversed(dump.lines("proc/mounts")))
+    rows = (line.split(" ") for line in reversed(dump.lines("proc/mounts")))
+    mounts = (_Mount(*row[:4]) for row in rows if row[3:])
     above = (mount for mount in mounts if PurePosixPath(path).is_relative_to(mount.point))
     return max(above, key=lambda mount: len(mount.point), default=_Mount("", "", "", ""))
 
@@ -106,6 +115,38 @@ def grub(dump: Dump, folder: str) -> Grub:
 
 def secure_boot(dump: Dump) -> bool:
     return dump.raw(_SECURE_BOOT)[_ATTRIBUTES:] == b"\1"
+
+
+def trusted_certificates(dump: Dump) -> list[str]:
+    """The SHA-256 of each entry in the firmware's list of signers, and in the owner's."""
+    lists = [dump.raw(name)[_ATTRIBUTES:] for name in _SIGNERS]
+    found = set()
+    for data in [*lists, dump.raw("sys/firmware/efi/mok-variables/MokListRT")]:
+        while len(data) >= _LIST.size:
+            whole, header, each = _LIST.unpack_from(data)
+            if whole < _LIST.size or not each:
+                break
+            starts = range(_LIST.size + header, min(whole, len(data)), each)
+            found |= {hashlib.sha256(data[at + _OWNER : at + each]).hexdigest() for at in starts}
+            data = data[whole:]
+    return sorted(found)
+
+
+def reboot_blockers(dump: Dump) -> list[str]:
+    """Who has told logind not to let the host shut down."""
+    files = dump.each("run/systemd/inhibit/*").values()
+    locks = (dict(re.findall(r"(?m)^(\w+)=(.*)", text)) for text in files)
+    return [
+        lock.get("WHO", "a program")
+        for lock in locks
+        if lock.get("MODE") == "block" and "shutdown" in lock.get("WHAT", "")
+    ]
+
+
+def read_only(dump: Dump, folder: str) -> list[str]:
+    """The mounts that a trial kernel has to be written to, and cannot be."""
+    mounts = (mount_of(dump, path) for path in (folder or "/boot", "/usr/lib/modules"))
+    return sorted({mount.point for mount in mounts if "ro" in mount.options.split(",")})
 
 
 def efi_writable(dump: Dump) -> bool:

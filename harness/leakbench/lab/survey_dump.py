@@ -28,8 +28,10 @@ tree=sys/firmware/devicetree/base
 read -r release < proc/sys/kernel/osrelease
 
 head -v -c 4000000 \
-    proc/cpuinfo proc/cmdline proc/modules proc/mounts proc/filesystems proc/net/route \
+    proc/cpuinfo proc/cmdline proc/mounts proc/filesystems proc/net/route \
     proc/sys/kernel/osrelease proc/sys/kernel/random/boot_id proc/sys/kernel/perf_user_access \
+    proc/sys/kernel/version run/systemd/inhibit/*[0-9] \
+    $efi/db-* $efi/MokListRT-* sys/firmware/efi/mok-variables/MokListRT \
     proc/acpi/button/lid/*/state proc/irq/default_smp_affinity \
     etc/machine-id etc/crypttab etc/systemd/logind.conf \
     usr/lib/systemd/logind.conf.d/*.conf etc/systemd/logind.conf.d/*.conf \
@@ -92,6 +94,9 @@ for folder in var/lib boot boot/firmware boot/efi efi lib/modules; do
 done
 section free
 [ $# = 0 ] || stat -f -c '%n %a %S' "$@" 2>/dev/null
+
+# Last: looking at the EFI system partition may have mounted it, and loaded its driver.
+echo; head -v -c 4000000 proc/modules 2>/dev/null
 
 section arch
 uname -m

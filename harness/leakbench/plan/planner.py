@@ -65,14 +65,15 @@ class Plan:
         ]
 
     def warnings(self, out: Path) -> list[str]:
-        """The damage that the remaining jobs can do to a lab host."""
+        """The damage that the remaining jobs can do to a lab host, and the machines' notes."""
         tests = (job.steps[0].test for job in self.pending_jobs(out) if job.target.remote)
         found = (
             f"on {test.machine}, {test.subject} {hazard}"
             for test in tests
             if test.kind == "attack" and (hazard := self.catalog.attacks[test.subject].hazard)
         )
-        return list(dict.fromkeys(found))
+        notes = (note for target in self.targets.values() for note in target.notes())
+        return [*notes, *dict.fromkeys(found)]
 
     def pending_recipes(self, out: Path) -> list[Recipe]:
         needed = (recipe for job in self.pending_jobs(out) for recipe in job.recipes)
@@ -106,8 +107,10 @@ class Plan:
         return StoredPlan(tests=tests, provenance=provenance, claims=claims)
 
 
-def _jobs(request: Request, catalog: Catalog, like: str = "") -> Iterator[Job]:
-    for target, share in shares(catalog, request, targets(catalog, request)):
+def _jobs(
+    request: Request, catalog: Catalog, like: str = "", dry_run: bool = False
+) -> Iterator[Job]:
+    for target, share in shares(catalog, request, targets(catalog, request, dry_run=dry_run)):
         if not like or like.startswith(f"{target.name}."):
             for comparison in comparisons(catalog, share, target):
                 if not like or like.startswith(f"{target.name}.{comparison.subject.name}."):
@@ -119,9 +122,9 @@ def find_job(request: Request, job_id: str) -> Job | None:
     return next((job for job in _jobs(request, Catalog(), job_id) if job.id == job_id), None)
 
 
-def make(request: Request, catalog: Catalog | None = None) -> Plan:
+def make(request: Request, catalog: Catalog | None = None, *, dry_run: bool = False) -> Plan:
     catalog = catalog or Catalog()
-    planned = list(_jobs(request, catalog))
+    planned = list(_jobs(request, catalog, dry_run=dry_run))
     if not planned and (named := claimed.claims(catalog, request)):
         places = ", ".join(claimed.places(catalog, named[0]))
         raise BadInput(f"--claim {named[0].id} is not about {request.platform}; it is for {places}")

@@ -82,6 +82,19 @@ class Target(ABC):
     def reboots(self, setups: Sequence[Setup]) -> list[str]:
         return []
 
+    def notes(self) -> list[str]:
+        """What the user should know of how this machine was planned for."""
+        return []
+
+    def measured(self, setup: Setup) -> None:
+        """A result is about to be stored."""
+        return
+
+    @property
+    def borrowed(self) -> bool:
+        """Whether it has been used since it was last handed back."""
+        return False
+
     def finish(self) -> None:
         """Hand the machine back after a run's last job."""
         return

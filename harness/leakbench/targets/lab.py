@@ -3,6 +3,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from leakbench.build import kernel as linux
@@ -12,10 +13,11 @@ from leakbench.catalog.index import Catalog, check_name
 from leakbench.catalog.manifests import Attack, Demands, Workload
 from leakbench.errors import BadInput, Unsupported
 from leakbench.hosts.lab import LabHost, Trial
-from leakbench.lab import checks, homecoming, hygiene
+from leakbench.lab import armstub, checks, checks_prefetch, homecoming, hygiene, rehearsal
 from leakbench.lab.hostfile import NOT_DEDICATED, PLATFORMS, HostFile, require_dedicated
 from leakbench.lab.inventory import Inventory
 from leakbench.lab.session import STATE
+from leakbench.lab.typical import TypicalInventory
 from leakbench.plan.setup import Setup
 from leakbench.results.summary import MachineInfo
 from leakbench.targets.base import KernelTarget, unmodelled
@@ -27,7 +29,7 @@ class LabTarget(KernelTarget):
     start_seconds = 10
     reboot_seconds = 60
 
-    def __init__(self, host: HostFile, catalog: Catalog) -> None:
+    def __init__(self, host: HostFile, catalog: Catalog, results: Path | None = None) -> None:
         assert host.platform
         super().__init__(catalog.defenses.values())
         if host.twin:
@@ -37,9 +39,10 @@ class LabTarget(KernelTarget):
             check_name(name, hazardous, "attack with a hazard", f"{host.path}: hazards")
         self.file, self.name, self.arch = host, host.name, ARCHES[PLATFORMS[host.platform]]
         self._twin = catalog.machines[host.twin] if host.twin else None
-        self.inventory = Inventory(host)
+        self.inventory = self._inventory(results)
         self._survey = survey = self.inventory.survey
         self._lacking = checks.lacking(survey, host)
+        self._unfit = checks.unfit_defenses(survey, host)
         mitigations = "; ".join(f"{name}: {state}" for name, state in survey.mitigations.items())
         facts = {"CPU": survey.cpu_description, "Default kernel": survey.release}
         facts |= {"Its parameters": survey.cmdline, "Its mitigations": mitigations or "none"}
@@ -50,6 +53,9 @@ class LabTarget(KernelTarget):
             virtual=survey.virtual and not host.twin,
             facts=facts,
         )
+
+    def _inventory(self, results: Path | None) -> Inventory:
+        return Inventory(self.file, results)
 
     @property
     def size_keys(self) -> list[str]:
@@ -74,17 +80,25 @@ class LabTarget(KernelTarget):
         for mechanism in (name for each in everyone for name in each.needs):
             if mechanism in self._lacking:
                 return self._lacking[mechanism]
+        for defense in setup.defenses:
+            if defense.name in self._unfit:
+                return self._unfit[defense.name]
         try:
             self._hygiene(setup)
         except Unsupported as error:
             return str(error)
         return unmodelled(self._twin, everyone) if self._twin else None
 
-    def findings(self) -> list[checks.Check]:
+    def findings(self, *, rehearse: bool = False) -> list[checks.Check]:
         consent = checks.Check("Dedicated", "yes")
         if not self.file.dedicated:
             consent = checks.Check("Dedicated", "no", NOT_DEDICATED, "all")
-        return [consent, *checks.findings(self._survey, self.file)]
+        found = [consent, *checks.findings(self._survey, self.file)]
+        if rehearse and any(check.blocks for check in found):
+            found.append(checks.Check("Rehearsal", "left out", "Mend the problems above first."))
+        elif rehearse:
+            found += rehearsal.findings(Inventory(self.file))
+        return found
 
     def require(self, setups: Sequence[Setup]) -> None:
         require_dedicated(self.file)
@@ -104,7 +118,7 @@ class LabTarget(KernelTarget):
             self.arch,
             fragments,
             series,
-            host=self.inventory.folder.name[:8] + "-" + "".join(filter(str.isalnum, self.name)),
+            host="".join(filter(str.isalnum, self.name)),
             config=self.inventory.config,
             loaded_modules=self.inventory.modules,
             source=source or self.inventory.source,
@@ -115,13 +129,18 @@ class LabTarget(KernelTarget):
         )
 
     def recipes(self, setup: Setup) -> list[Recipe]:
-        return [self.kernel(setup)] if setup.own_kernel else []
+        return [self.kernel(setup), *filter(None, [self._stub])] if setup.own_kernel else []
+
+    @cached_property
+    def _stub(self) -> Recipe | None:
+        ours = checks_prefetch.takes_stub(self._survey) and not self.file.armstub
+        return armstub.recipe() if ours else None
 
     def _trial(self, setup: Setup) -> Trial | None:
         if not setup.own_kernel:
             return None
         name = hashlib.sha256(f"{self.kernel(setup).key} {setup.boot_key}".encode()).hexdigest()
-        return Trial(self.kernel(setup), setup.boot, name[:16])
+        return Trial(self.kernel(setup), setup.boot, name[:16], self._stub)
 
     def _hygiene(self, setup: Setup) -> hygiene.Hygiene:
         try:
@@ -133,6 +152,23 @@ class LabTarget(KernelTarget):
 
     def host(self, setup: Setup, *, seed: int, console: Path) -> LabHost:
         return LabHost(self.inventory, self._trial(setup), self._hygiene(setup))
+
+    def notes(self) -> list[str]:
+        now, then = self.inventory.latest, self._survey
+        if (now.release, now.version) == (then.release, then.version):
+            return []
+        return [
+            f"{self.name} has been upgraded to {now.release}, but these results began on "
+            f"{then.release} and go on from it; to measure the new kernel, choose another --out"
+        ]
+
+    def measured(self, setup: Setup) -> None:
+        if resumption := self.inventory.resumption:
+            resumption.keep(self._survey, own_kernel=setup.own_kernel)
+
+    @property
+    def borrowed(self) -> bool:
+        return self.inventory.borrowed.exists()
 
     def finish(self) -> None:
         homecoming.hand_back(self.inventory)
@@ -151,12 +187,13 @@ class LabTarget(KernelTarget):
         return found
 
     def changes(self, setups: Sequence[Setup]) -> list[str]:
-        found = [f"copy programs to {STATE}"]
+        found = [f"copy programs to {STATE}", "until the run ends: stop its timers and cron"]
         loader = homecoming.loader_of(self._survey)
         for setup in setups:
             if setup.own_kernel and loader:
                 found += [
-                    f"install {self.kernel(setup).name} in {loader.images} and /lib/modules",
+                    f"install {self.kernel(setup).name} in {STATE} and /lib/modules",
+                    f"until the run ends: keep one kernel at a time in {loader.images}",
                     f"before each trial boot, and undone after it: {loader.changes}",
                 ]
             quiet = self._hygiene(setup)
@@ -166,3 +203,21 @@ class LabTarget(KernelTarget):
             ]
             found += [f"during tests, and restored after: {change}" for change in during]
         return [*dict.fromkeys(found), *self.reboots(setups)]
+
+
+class TypicalTarget(LabTarget):
+    """It stands in for a host in a dry run. `why` says why the real one does not."""
+
+    def __init__(self, host: HostFile, catalog: Catalog, why: str) -> None:
+        super().__init__(host.model_copy(update={"cpus": None}), catalog)
+        self._why = why
+
+    def _inventory(self, results: Path | None) -> Inventory:
+        return TypicalInventory(self.file)
+
+    def require(self, setups: Sequence[Setup]) -> None:
+        return
+
+    def notes(self) -> list[str]:
+        typical = f"a typical {self.file.platform} host ({self._survey.cpu_name})"
+        return [f"this is the plan for {typical}, not for yours: {self._why}"]

@@ -8,13 +8,20 @@ from leakbench.build import root
 from leakbench.build.arch import ARCHES
 from leakbench.catalog.manifests import Attack, Demands, Fixture
 from leakbench.errors import BadInput
-from leakbench.formats import cpuinfo
+from leakbench.formats import cpuinfo, firmware
 from leakbench.hosts.base import Host
 from leakbench.hosts.container import ContainerHost
 from leakbench.hosts.local import LocalHost
 from leakbench.plan.setup import Setup
 from leakbench.results.summary import MachineInfo
 from leakbench.targets.base import Target, needs_lab
+
+
+def _readable(path: str) -> bytes:
+    try:
+        return Path("/", path).read_bytes()
+    except OSError:
+        return b""
 
 
 class LocalTarget(Target):
@@ -27,11 +34,12 @@ class LocalTarget(Target):
             raise BadInput(f"local cannot run on {platform.machine()}; use --platform twin")
         self.arch = ARCHES[platform.machine()]
         cpu = cpuinfo.read(Path("/proc/cpuinfo").read_text())
+        guest = firmware.describes_guest(_readable, has_cpu_flag=self.arch.name == "x86_64")
         self.info = MachineInfo(
             platform="local",
             evidence="measured",
             description=cpu.name,
-            virtual=cpu.virtual,
+            virtual=cpu.virtual or guest,
             facts={"CPU": cpu.description, "Kernel": platform.release()},
         )
 

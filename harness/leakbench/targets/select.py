@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: MIT
 """The machines that a request names."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 from leakbench.catalog.index import Catalog, check_name
 from leakbench.lab import hostfile
 from leakbench.plan.request import Request
@@ -21,14 +24,34 @@ def lab_hosts(platform: str | None, names: list[str]) -> list[hostfile.HostFile]
     return [found[name] for name in dict.fromkeys(names or found)]
 
 
-def targets(catalog: Catalog, request: Request) -> list[Target]:
+def _lab(catalog: Catalog, request: Request, dry_run: bool) -> Iterator[Target]:
+    from leakbench.lab import typical
+    from leakbench.lab.inventory import NoAnswer
+    from leakbench.targets.lab import LabTarget, TypicalTarget
+
+    try:
+        hosts = lab_hosts(request.platform, request.machines)
+    except hostfile.Missing as error:
+        if not dry_run:
+            raise
+        yield TypicalTarget(typical.host_file(request.platform), catalog, str(error))
+        return
+    for host in hosts:
+        try:
+            yield LabTarget(host, catalog, Path(request.folder))
+        except NoAnswer as error:
+            if not dry_run:
+                raise
+            yield TypicalTarget(host, catalog, str(error))
+
+
+def targets(catalog: Catalog, request: Request, *, dry_run: bool = False) -> list[Target]:
+    """In a dry run, a typical lab host stands in for one that is not there to ask."""
     check_name(request.platform, catalog.platforms, "platform", "--platform")
     if request.platform == "twin":
         return [twin(catalog, name) for name in dict.fromkeys(request.machines or catalog.machines)]
     if request.platform in hostfile.PLATFORMS:
-        from leakbench.targets.lab import LabTarget
-
-        return [LabTarget(host, catalog) for host in lab_hosts(request.platform, request.machines)]
+        return list(_lab(catalog, request, dry_run))
     for name in request.machines:
         check_name(name, ["local"], "machine", "--machine (twins need --platform twin)")
     return [LocalTarget()]

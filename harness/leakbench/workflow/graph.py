@@ -41,8 +41,13 @@ class Graph:
         os.environ["LEAKBENCH_PATH"] = ":".join(map(str, paths.search_path()[1:]))
         os.environ["LEAKBENCH_HOSTS"] = str(hostfile.folder())
         try:
-            self.plan = planner.make(reader.validate(dict(config), Request, "--config"))
-            self.out = Path(os.environ[_OUT] if submitted else self.plan.request.folder).resolve()
+            request = reader.validate(dict(config), Request, "--config")
+            self.out = Path(os.environ[_OUT] if submitted else request.folder).resolve()
+            if submitted:
+                request = request.model_copy(update={"out": str(self.out)})
+            self.plan = planner.make(request, dry_run=not (executing or submitted))
+            for warning in [] if owner.inherited() else self.plan.warnings(self.out):
+                print(f"leakbench: warning: {warning}", file=sys.stderr, flush=True)
             os.environ.update(owner.environment())
             os.environ[_OUT] = str(self.out)
             if executing:

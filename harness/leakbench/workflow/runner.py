@@ -79,6 +79,7 @@ class Runner:
         except LeakbenchError as error:
             self._store(step, done, error, f"{self._files(step).relative}/stderr.txt")
         else:
+            self._job.target.measured(self._job.setup)
             self._store(step, done, None, None)
 
     def _store(

@@ -24,7 +24,8 @@ def _request(out: Path) -> "Request":
     from leakbench.plan.request import Request
     from leakbench.workflow import stamps
 
-    return Request.model_validate_json((out / stamps.REQUEST).read_bytes())
+    stored = Request.model_validate_json((out / stamps.REQUEST).read_bytes())
+    return stored.model_copy(update={"out": str(out)})
 
 
 def changed(name: str) -> LeakbenchError:
@@ -69,13 +70,9 @@ def run(out: Path, job_id: str) -> None:
 
 def hand_back(out: Path, name: str) -> None:
     from leakbench.plan import planner
-    from leakbench.workflow import stamps
+    from leakbench.workflow import ending, stamps
 
-    failure = ""
-    try:
-        planner.make(_request(out)).targets[name].finish()
-    except LeakbenchError as error:
-        failure = f"{error}. When that is mended, run `leakbench restore`"
+    failure = ending.hand_back(planner.make(_request(out)).targets[name])
     write_atomic(out / stamps.handed_back(name), failure)
 
 

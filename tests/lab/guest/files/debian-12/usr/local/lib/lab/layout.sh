@@ -22,6 +22,5 @@ END
     printf 'GRUB_TIMEOUT=0\nGRUB_TERMINAL=console\nGRUB_CMDLINE_LINUX="%s"\n' "$OPTIONS" \
         > /etc/default/grub.d/lab.cfg
     grub-install --target=x86_64-efi --no-nvram --force-extra-removable
-    rm /boot/efi/EFI/BOOT/fbx64.efi # it would write a boot variable, and reset
     update-grub
 }
