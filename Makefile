@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A file stays with one worker, so that its guests boot once.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: report reference test test-full lint bench fidelity setup preflight
+.PHONY: report reference test test-lab test-full lint bench fidelity setup preflight
 .NOTPARALLEL:
 
 ARGS ?= --brief
@@ -46,6 +46,9 @@ fidelity: setup
 
 test: lint
 	$(PYTEST) -m "not full"
+
+test-lab: setup
+	$(PYTEST) -m lab
 
 test-full: lint
 	$(PYTEST)
