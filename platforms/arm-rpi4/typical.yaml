@@ -12,7 +12,7 @@ free_megabytes: {}
 cpu_name: Cortex-A72
 cpu_description: Cortex-A72
 cpu_vendor: Arm
-cpu_family: 8
+cpu_family: 0
 cpu_model: 0xD08
 cpu_flags: []
 virtual: false

@@ -32,6 +32,11 @@ def contents(folder):
 def test_tryboot_leaves_every_other_boot_as_it_was(boot, theirs):
     (boot / "config.txt").write_text("[pi4]\narm_boost=1\ninitramfs old followkernel")
     (boot / "cmdline.txt").write_text("root=PARTUUID=1 rootwait\r\n")
+    ours = boot / "leakbench" / ENTRY.release
+    for folder, text in ((boot, "the host's"), (ours, "ours")):
+        (folder / "bcm2711-rpi-4-b.dtb").write_text(text)
+    (boot / "overlays").mkdir()
+    (boot / "overlays/add-on.dtbo").write_text("the host's")
     if theirs:
         (boot / "tryboot.txt").write_text(theirs)
     before, loader = contents(boot), Tryboot(str(boot))
@@ -44,7 +49,9 @@ def test_tryboot_leaves_every_other_boot_as_it_was(boot, theirs):
         "initramfs initrd followkernel"
     ]
     cmdline = (boot / "leakbench" / ENTRY.release / "cmdline.txt").read_text()
-    assert cmdline == "root=PARTUUID=1 rootwait prefence=on panic=10\n"
+    assert cmdline == "root=PARTUUID=1 rootwait prefence=on panic=10 watchdog_disarm=0\n"
+    assert (ours / "bcm2711-rpi-4-b.dtb").read_text() == "ours"
+    assert (ours / "overlays/add-on.dtbo").read_text() == "the host's"
     assert (boot / "config.txt").read_bytes() == before["config.txt"]
 
     sh(loader.disarm() + loader.disarm())

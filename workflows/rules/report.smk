@@ -8,7 +8,7 @@ localrules:
 rule analyse:
     input:
         jobs=graph.all_jobs(),
-        plan=PLAN,
+        plan=graph.stored_plan,
     output:
         SUMMARY,
     log:

@@ -56,8 +56,9 @@ def start_trial(session: Session, loader: Loader, entry: Entry, trial: str) -> N
         *chores.PARAMETERS,
         f"{TRIAL}={trial}",
     ]
+    entry = replace(entry, parameters=parameters, boot_timeout=session.host.boot_timeout)
     try:
-        session.do("preparing the boot", loader.arm(replace(entry, parameters=parameters)))
+        session.do("preparing the boot", loader.arm(entry))
         _reboot(session, loader.reboot)
     except HostLost:
         raise

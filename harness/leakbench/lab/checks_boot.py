@@ -61,6 +61,10 @@ def _tryboot(survey: Survey) -> Iterator[Check]:
     if not survey.pi_firmware_driver and not _PI_RELEASE.search(survey.release):
         found = f"{survey.release} is not Raspberry Pi's kernel, so it cannot ask for tryboot"
         yield Check(_LOADER, found, "Boot Raspberry Pi OS's own 64-bit kernel.", "reboot")
+    if survey.tryboot_obstacles:
+        found = f"the firmware would ignore our files, given {', '.join(survey.tryboot_obstacles)}"
+        fix = "Boot Raspberry Pi OS's plain layout: one partition, config.txt and cmdline.txt."
+        yield Check(_LOADER, found, fix, "reboot")
     code = survey.board_revision or 0
     if code & _NEW_STYLE and code >> 4 & 0xFF == _PI_4B and code & 0xF < 2:
         # Write protection cannot be read from here. With it, the default kernel boots: no harm.
@@ -82,11 +86,12 @@ def _loader(survey: Survey) -> list[Check]:
 
 
 def _enrolment(survey: Survey, certificate: Path, *, accepted: bool) -> Check:
-    pem = re.search(rb"BEGIN CERTIFICATE-+([\w+/=\s]+)-", certificate.read_bytes())
+    text = certificate.read_bytes() if certificate.is_file() else b""
+    pem = re.search(rb"BEGIN CERTIFICATE-+((?:\s*[A-Za-z0-9+/=]{4})+)\s*-", text)
     if not pem:
         fix = "Convert it: openssl x509 -inform DER -in FILE.der -out FILE.pem"
         return Check(SECURE_BOOT, f"on, and {certificate} is no PEM certificate", fix, "reboot")
-    ours = hashlib.sha256(base64.b64decode(pem[1] + b"==")).hexdigest()
+    ours = hashlib.sha256(base64.b64decode(pem[1])).hexdigest()
     if ours in survey.trusted_certificates or accepted:
         return Check(SECURE_BOOT, f"on; trial kernels are signed by {certificate}")
     fix = "Enrol it in DER form with `mokutil --import`, and confirm that at the host's console."
@@ -127,8 +132,9 @@ def _initramfs(survey: Survey) -> Check:
 
 
 def _pi_source(host: HostFile) -> Check:
-    if host.kernel.source:
-        return Check("Kernel source", str(host.kernel.source))
+    tree = host.kernel.source
+    if tree and (tree.is_file() or (tree / "arch/arm/boot/dts/overlays").is_dir()):
+        return Check("Kernel source", str(tree))
     fix = (
         "Clone branch rpi-6.12.y of github.com/raspberrypi/linux, and name the folder as "
         "`kernel.source` in the host file."

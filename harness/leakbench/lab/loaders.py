@@ -24,6 +24,7 @@ class Entry:
     default_cmdline: str
     parameters: Sequence[str]
     armstub: bool = False
+    boot_timeout: int = 300
 
     @property
     def words(self) -> list[str]:
@@ -164,23 +165,33 @@ class Tryboot(Loader):
     reboot = "reboot '0 tryboot'"
     changes = "write tryboot.txt"
     _MARK = "# leakbench, once"
+    _FOR_STUB = ("enable_gic=1", "arm_peri_high=0")
 
     def arm(self, entry: Entry) -> str:
         prefix = f"leakbench/{entry.release}/"
         tryboot, theirs = self._path("tryboot.txt"), self._path("tryboot.txt.before-leakbench")
         lines = ["", self._MARK, "[all]", "arm_64bit=1", f"os_prefix={prefix}", "kernel=image"]
-        lines += ["cmdline=cmdline.txt", "auto_initramfs=0", "kernel_watchdog_timeout=600"]
+        lines += ["cmdline=cmdline.txt", "auto_initramfs=0"]
+        lines += [f"kernel_watchdog_timeout={2 * entry.boot_timeout}"]
         lines += ["initramfs initrd followkernel"] * entry.initramfs
-        lines += [f"armstub=/{prefix}armstub.bin"] * entry.armstub
+        lines += [f"armstub=/{prefix}armstub.bin", *self._FOR_STUB] * entry.armstub
+        # Without a device tree there, the firmware ignores the prefix. The host has those of its
+        # own kernel, and its add-on boards' overlays.
+        trees = f"""(cd {quote(str(self.folder))}; mkdir -p {quote(prefix)}overlays
+for file in bcm27*.dtb overlays/*; do
+    [ ! -f "$file" ] || [ -e {quote(prefix)}"$file" ] || cp "$file" {quote(prefix)}"$file"
+done)
+"""
+        # Raspberry Pi OS's initramfs would stop the first watchdog.
+        words = quote(" ".join([*entry.parameters, "watchdog_disarm=0"]))
         # The firmware adds words of its own to /proc/cmdline, so start from the file.
         cmdline = f"""printf '%s %s\\n' "$(head -n 1 {self._path("cmdline.txt")} | tr -d '\\r')" """
         config = f"grep -vE '^[[:space:]]*(initramfs|ramfsfile)' {self._path('config.txt')}"
         return (
             f"{self.disarm()}[ -s {self._path('cmdline.txt')} ]\n"
             f"[ ! -e {tryboot} ] || mv {tryboot} {theirs}\n"
-            + _write(
-                self._path(f"{prefix}cmdline.txt"), cmdline + quote(" ".join(entry.parameters))
-            )
+            + trees
+            + _write(self._path(f"{prefix}cmdline.txt"), cmdline + words)
             + _write(tryboot, f"{{ {config} && {_lines(*lines)}; }}")
         )
 

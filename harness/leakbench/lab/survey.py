@@ -64,6 +64,7 @@ class Survey(Stored):
     trusted_certificates: list[str] = []
     reboot_blockers: list[str] = []
     read_only: list[str] = []
+    tryboot_obstacles: list[str] = []
 
     governors: list[str]
     turbo_control: bool
@@ -143,6 +144,7 @@ def _read(dump: Dump, tools: Mapping[str, str]) -> Survey:
         systemd=dump.exists("run/systemd/system"),
         trusted_certificates=survey_boot.trusted_certificates(dump),
         reboot_blockers=survey_boot.reboot_blockers(dump),
+        tryboot_obstacles=survey_boot.tryboot_obstacles(dump, folder),
         read_only=survey_boot.read_only(dump, folder),
         governors=sorted({name for names in governors.values() for name in names.split()}),
         turbo_control=bool(

@@ -113,6 +113,13 @@ def grub(dump: Dump, folder: str) -> Grub:
     )
 
 
+def tryboot_obstacles(dump: Dump, folder: str) -> list[str]:
+    """Settings under which a Pi's firmware boots other files than those that we read and write."""
+    text = "\n".join(dump.text(f"{folder[1:]}/{name}") for name in ("config.txt", "autoboot.txt"))
+    settings = r"tryboot_a_b=1|boot_ramdisk=1|os_prefix=\S+|cmdline=(?!cmdline\.txt\s*$)\S+"
+    return re.findall(rf"(?m)^[ \t]*({settings})", text)
+
+
 def secure_boot(dump: Dump) -> bool:
     return dump.raw(_SECURE_BOOT)[_ATTRIBUTES:] == b"\1"
 

@@ -53,6 +53,7 @@ head -v -c 4000000 \
     sys/class/net/*/device/driver/module/taint sys/block/dm-*/dm/name sys/block/dm-*/dm/uuid \
     $efi/SecureBoot-* $efi/LoaderInfo-* \
     $tree/model $tree/compatible $tree/system/linux,revision $tree/chosen/u-boot,version \
+    boot/firmware/config.txt boot/firmware/autoboot.txt boot/config.txt boot/autoboot.txt \
     boot/grub/grub.cfg boot/grub2/grub.cfg 2>/dev/null
 
 section config

@@ -16,6 +16,7 @@ from leakbench.errors import LeakbenchError
 from leakbench.lab import hostfile, owner
 from leakbench.plan import planner
 from leakbench.plan.request import Request
+from leakbench.results.plan import PLAN
 from leakbench.workflow import stamps, steps
 
 _HELD_UNTIL_EXIT = ExitStack()
@@ -59,6 +60,8 @@ class Graph:
         self.step = shlex.join(
             [sys.executable, "-m", "leakbench.workflow.steps", f"--parent={os.getpid()}"]
         )
+        # A dry run has not written one.
+        self.stored_plan = [PLAN] * (executing or (self.out / PLAN).exists())
         self.repeatable = all(job.target.repeatable for job in self.plan.jobs.values())
         self._unbuilt = {recipe.key for recipe in self.plan.pending_recipes(self.out)}
         self._users = {key: job.id for job in self.plan.jobs.values() for key in job.builds}

@@ -43,6 +43,7 @@ def boot_on(source, kind="ext4"):
 
 
 def pi_host(folder, *code):
+    (folder / "arch/arm/boot/dts/overlays").mkdir(parents=True, exist_ok=True)
     (folder / "stub.bin").write_bytes(struct.pack(f"<{len(code)}I", *code) + b"\0")
     return host("arm-rpi4", kernel={"source": folder}, armstub=folder / "stub.bin")
 
@@ -128,14 +129,9 @@ def test_a_host_file_that_does_not_fit(intel, fields, expected):
     assert problems(intel, host(**fields)) == [expected]
 
 
-def test_a_key_lifts_the_secure_boot_block(intel, tmp_path):
-    signed = host(kernel={"key": tmp_path, "certificate": tmp_path})
-    assert problems(intel.write(SECURE_BOOT), signed) == [("Secure Boot", None)]
-
-
-def test_only_laptop_checks_can_be_accepted(intel):
+def test_accepting_secure_boot_does_not_stand_in_for_a_key(intel):
     intel.write(CLOSED | SECURE_BOOT)
-    found = problems(intel, host(accept=["lid", "Secure Boot"]))
+    found = problems(intel, host(accept=["lid", "Secure Boot", "Initramfs"]))
     assert found == [("Secure Boot", "reboot"), ("accept", None)]
 
 
@@ -163,12 +159,10 @@ def test_systemd_boot(systemd_boot, files):
     assert systemd_boot.survey().loader == "systemd-boot"
 
 
-def test_a_pi_needs_its_tree_and_a_stub(pi, tmp_path):
-    assert problems(pi, host("arm-rpi4")) == [
-        ("Prefetch control", None),
-        ("Kernel source", "reboot"),
-        ("Boot stub", None),
-    ]
+def test_a_pi_needs_its_own_tree_and_gets_our_stub(pi, tmp_path):
+    for mainline in (host("arm-rpi4"), host("arm-rpi4", kernel={"source": tmp_path})):
+        assert problems(pi, mainline) == [("Kernel source", "reboot")]
+        assert "prefetch-control" not in checks.lacking(pi.survey(), mainline)
     ready = pi_host(tmp_path, MSR_EL3_X0, MSR_EL2_X0)
     assert problems(pi, ready) == []
     assert set(checks.lacking(pi.survey(), ready)) == {"smt", "l1d-flush", "cat"}
@@ -178,7 +172,7 @@ def test_a_pi_needs_its_tree_and_a_stub(pi, tmp_path):
 def test_a_stub_that_would_hang_the_pi(pi, tmp_path, code):
     hostfile = pi_host(tmp_path, *code)
     assert ("Boot stub", "reboot") in problems(pi, hostfile)
-    assert "ACTLR_EL2" in checks.lacking(pi.survey(), hostfile)["prefetch-control"]
+    assert "boot stub" in checks.lacking(pi.survey(), hostfile)["prefetch-control"]
 
 
 def test_tryboot_needs_the_vendors_kernel_and_on_early_boards_the_eeprom(pi, tmp_path):

@@ -13,11 +13,7 @@ from leakbench.plan.request import Request
 def plan(project, intel, monkeypatch):
     monkeypatch.setenv("LEAKBENCH_HOSTS", str(project.folder / "hosts"))
 
-    def surveyed(inventory):
-        inventory.survey = intel.survey()
-        inventory.config = inventory.modules = project.write("empty", "")
-
-    monkeypatch.setattr(Inventory, "_refresh", surveyed)
+    monkeypatch.setattr(Inventory, "_look", lambda inventory: intel.survey())
     # Another run's environment would make the inventory skip its survey.
     monkeypatch.setattr("leakbench.lab.owner.inherited", lambda: False)
 
