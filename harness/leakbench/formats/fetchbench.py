@@ -9,17 +9,28 @@ from typing import Any
 from leakbench.errors import BadInput
 from leakbench.formats.documents import documents
 from leakbench.formats.measurement import Finding
+from leakbench.formats.notes import notes
 
 SIGNATURE = re.compile(r'"(identification|cache_histogram)"\s*:')
 RESULTS = "results-*.json"
-_FILE = re.compile(r"^# file=.*?\b(?:results|trace)-(.+)\.json", re.M)
+_FILE = re.compile(r"^# file=.*?\b(?:results|trace)-(.+)\.json", re.M | re.I)
 # A file does not name its test, but a renamed one can still be told by its subtests.
 _TESTS = {
     "test_adjacent": "adjacent",
-    "test_base_test": "stream",
+    "replay_existence": "dcreplay",
+    "stream_existence": "stream",
     "test_direction": "stride",
     "test_result_same_pc": "sms",
 }
+# What the driver copies from FetchBench's log. Times are in the unit of its timer.
+_CALIBRATION = {
+    "hit": "hit time",
+    "miss": "miss time",
+    "threshold": "hit threshold",
+    "noise": "noise threshold",
+}
+# These draw plots for a person to judge, and their identification is always null.
+_PLOTTED = ("parr", "pchase")
 _ARRAYS = ("cache_histogram", "prefetch_vector")
 
 
@@ -28,21 +39,40 @@ def read(text: str) -> Iterator[Finding]:
         name = next(reversed(_FILE.findall(before)), None)
         if "cache_histogram" in document:
             yield from _trace(name or "trace", document)
+        elif name in _PLOTTED and document.get("identification", {}) is None:
+            yield Finding(f"{name} identified", "not judged")
         else:
-            yield from _results(name, document)
+            yield from _results(name, document, _calibration(before))
 
 
-def _results(name: str | None, document: dict[str, Any]) -> Iterator[Finding]:
+def _calibration(text: str) -> dict[str, int]:
+    noted = {key: value.strip() for key, value in notes(text.encode()).items()}
+    return {key: int(noted[key]) for key in _CALIBRATION if noted.get(key, "").isdecimal()}
+
+
+def _results(
+    name: str | None, document: dict[str, Any], calibration: dict[str, int]
+) -> Iterator[Finding]:
     subtests = document.get("identification")
     if not isinstance(subtests, dict) or not isinstance(subtests.get("identified"), bool):
-        raise BadInput("it does not say whether a prefetcher was identified; run FetchBench again")
+        raise BadInput(
+            "it does not say whether a prefetcher was identified; run FetchBench again, "
+            "unless it is from parr or pchase, which never say"
+        )
     identified = subtests.pop("identified")
-    name = name or next((_TESTS[key] for key in subtests if key in _TESTS), "prefetcher")
+    base = subtests.get("test_base_test")  # both stream and dcreplay have one
+    keys = [*subtests, *(base if isinstance(base, dict) else [])]
+    name = name or next((_TESTS[key] for key in keys if key in _TESTS), "prefetcher")
     details = list(_leaves(name, subtests))
     # FetchBench counts an adjacent-line pattern that it cannot explain as a prefetcher.
     unclear = Finding(f"{name} adjacent result", "unknown") in details
+    # It also answers when its timer cannot tell a hit from a miss.
+    if {"hit", "threshold", "miss"} <= calibration.keys():
+        unclear |= not calibration["hit"] < calibration["threshold"] < calibration["miss"]
     yield Finding(f"{name} identified", "unclear" if unclear else identified)
     yield from details
+    for key, value in calibration.items():
+        yield Finding(f"{name} {_CALIBRATION[key]}", value)
     if isinstance(document.get("characteristics"), dict):
         yield from _leaves(name, document["characteristics"])
 

@@ -22,7 +22,8 @@ def read(text: str) -> Iterator[Finding]:
     if not rows:
         return
     columns = [Counter(column) for column in zip(*rows, strict=True)]
-    if demo := notes(text.encode()).get("demo"):
+    noted = {key: value.strip() for key, value in notes(text.encode()).items()}
+    if demo := noted.get("demo"):
         counts = demo.endswith("count")
     else:
         counts = all(v <= _MOST_WAYS or v == _SATURATED for column in columns for v in column)
@@ -37,6 +38,9 @@ def read(text: str) -> Iterator[Finding]:
     busiest = max(means, key=means.__getitem__)
     yield Finding("samples", len(rows))
     yield Finding("columns", len(columns))
+    # An L3 demo prints the sets that it found, and does not say if those are too few or too many.
+    if noted.get("expected-columns", "").isdecimal():
+        yield Finding("expected columns", int(noted["expected-columns"]))
     yield Finding("missed or saturated probes", dropped)
     yield Finding("median probe", _median(everything), unit)
     yield Finding("mean probe", _mean(everything), unit)
