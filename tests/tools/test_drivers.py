@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +17,8 @@ from leakbench.errors import BadInput
 from leakbench.formats import benchmarks
 
 WORKLOADS = Catalog([paths.shipped()]).workloads
-NEEDED = "sh cat cksum tr mkdir mv chmod sed tail grep env printenv cp rm"  # and no compiler
+NEEDED = "sh cat cksum tr mkdir mv chmod sed tail grep env printenv cp rm ln"  # and no compiler
+SAMPLES = Path(__file__).parent / "samples"
 
 # Like the real one, it builds unless the config holds a checksum, and runs through `submit`.
 RUNCPU = r"""
@@ -51,6 +53,21 @@ echo "Execl Throughput    ${RATE:-4000.5} lps   (30.0 s, $4 samples)"
 echo "System Benchmarks Index Score (Partial Only)    930.3"
 """
 
+# Like the real one, it writes in the current folder, has no answer for parr and pchase, and runs
+# on as two processes if it cannot start python3. The log's lines are those that the driver reads.
+FETCHBENCH = r"""
+answer='{"identified": true, "given": "'"$*"'"}'
+case $4 in parr | pchase) answer=null ;; esac
+[ -z "${THREAD:-}" ] || echo "Starting counter thread on CPU $8"
+echo "Threshold: ${TIMES:-150 (50 - 250)}"
+echo "Using Flush+Reload threshold: 150, noise threshold: 2, use_nanosleep: 1"
+python3 plot_stride.py || answer='"written by two processes"'
+echo '{ noise'
+echo "{\"identification\": $answer}" > results-$4.json
+"""
+CACHE = "sys/devices/system/cpu/cpu0/cache/index3"
+POOL = "sys/kernel/mm/hugepages/hugepages-2048kB"
+
 
 class Lab:
     """What a lab host gives a workload that names a tool."""
@@ -65,10 +82,26 @@ class Lab:
             (self.bin / name).symlink_to(shutil.which(name))
         for name in ("gcc", "g++"):
             self.program(self.bin / name, "echo 14")
+        self.cpus("GenuineIntel", 0, 1, 2, 3)
+        self.write("proc/meminfo", "Hugepagesize:       2048 kB")
+        self.write(f"{CACHE}/size", "8192K")
+        self.write(f"{CACHE}/number_of_sets", 8192)
+        self.write(f"{POOL}/free_hugepages", 64)
+
+    def write(self, name, value):
+        path = self.folder / "system" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{value}\n")
+        return path
+
+    def cpus(self, vendor, *online):
+        self.write(
+            "proc/cpuinfo", "".join(f"processor\t: {n}\nvendor_id\t: {vendor}\n\n" for n in online)
+        )
 
     def program(self, path, script):
         path = self.tool / path
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"#!/bin/sh\n{script}\n")
         path.chmod(0o755)
 
@@ -81,6 +114,7 @@ class Lab:
         env = workload.env | workload.sizes.get("measured", {})
         env |= {"TOOL": self.tool, "ROOT": self.folder / "root", "PATH": self.bin}
         env |= {"BUILDS": self.builds, "ARCH": "x86_64", "CPUS": "2,3", "LAUNCHER": ""}
+        env |= {"SYSROOT": self.folder / "system"}
         return subprocess.run(
             ["/bin/sh", "-ec", workload.benchmarks[benchmark].run],
             cwd=tempfile.mkdtemp(dir=self.folder),
@@ -93,6 +127,14 @@ class Lab:
         assert done.returncode == 0, done.stderr
         output = WORKLOADS[name].benchmarks[benchmark].output
         return benchmarks.read(output, done.stdout, done.stderr)
+
+    def found(self, name, benchmark, **given):
+        return {each.metric: each.value for each in self.read(name, benchmark, **given)}
+
+    def reason(self, status, name, benchmark, **given):
+        done = self.run(name, benchmark, **given)
+        assert (done.returncode, done.stdout) == (status, b""), done.stderr
+        return done.stderr.decode().splitlines()[-1]
 
 
 @pytest.fixture
@@ -174,22 +216,69 @@ def test_each_unixbench_failure_has_its_reason(unixbench):
     assert "run make" in last_words("execl", 77)
 
 
-@pytest.mark.parametrize(("cpus", "options"), [("2,3", "-c 2 -e 3"), ("5", "-c 5")])
-def test_fetchbench(lab, cpus, options):
-    result = '{"identification": {"identified": true, "given": "%s"}}'
-    lab.program("build/fetchbench", f"""echo '{{ noise'; printf '{result}' "$*" >results-$4.json""")
-    found = lab.read("fetchbench", "pchase", CPUS=cpus)
-    assert [(each.metric, each.value) for each in found] == [
-        ("pchase identified", True),
-        ("pchase given", f"-i 1 -t pchase {options}"),
-    ]
+@pytest.fixture
+def fetchbench(lab):
+    lab.program("fetchbench/build/fetchbench", FETCHBENCH)
+    return lab
 
 
-def test_fetchbench_that_writes_nothing_fails(lab):
-    lab.program("fetchbench", "echo cannot open msr")
-    done = lab.run("fetchbench", "stride", TOOL=lab.tool / "fetchbench")
-    assert done.returncode == 1
-    assert done.stderr.endswith(b"(status 0): cannot open msr\n")
+@pytest.mark.parametrize(
+    "path", ["", "fetchbench", "fetchbench/build", "fetchbench/build/fetchbench"]
+)
+def test_fetchbench_is_found_from_any_folder_above_it(fetchbench, path):
+    assert fetchbench.found("fetchbench", "sms", TOOL=fetchbench.tool / path) == {
+        "sms identified": True,
+        "sms given": "-i 1 -t sms -c 2 -e 3",
+        "sms hit time": 50,
+        "sms miss time": 250,
+        "sms hit threshold": 150,
+        "sms noise threshold": 2,
+    }
+
+
+@pytest.mark.parametrize(("cpu", "counter"), [(1, 2), (2, 4), (4, 2)])
+def test_the_counter_thread_gets_another_online_cpu(fetchbench, cpu, counter):
+    fetchbench.cpus("GenuineIntel", 0, 1, 2, 4)
+    found = fetchbench.found("fetchbench", "sms", CPUS=str(cpu), THREAD="1")
+    assert found["sms given"].endswith(f"-c {cpu} -e {counter}")
+
+
+def test_only_a_counter_thread_needs_a_second_cpu(fetchbench):
+    fetchbench.cpus("GenuineIntel", 0)
+    assert fetchbench.found("fetchbench", "sms", CPUS="0")["sms identified"] is True
+    assert "one CPU" in fetchbench.reason(77, "fetchbench", "sms", CPUS="0", THREAD="1")
+
+
+@pytest.mark.parametrize("times", ["50 (50 - 50)", "150 (250 - 50)"])
+def test_a_timer_that_cannot_tell_hits_from_misses_gives_no_answer(fetchbench, times):
+    assert fetchbench.found("fetchbench", "sms", TIMES=times)["sms identified"] == "unclear"
+
+
+@pytest.mark.parametrize("test", ["parr", "pchase"])
+def test_fetchbench_tests_that_only_plot_are_unsupported(fetchbench, test):
+    assert "only plots" in fetchbench.reason(77, "fetchbench", test)
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "said"),
+    [
+        ("echo WRMSR open error: Operation not permitted; exit 1", 77, "Secure Boot"),
+        ("echo RDMSR pread error: Input/output error; exit 1", 77, "Input/output error"),
+        ("exit 136", 1, "finer timer"),
+        ("exit 132", 1, "status 132"),
+        ("echo bye", 1, "(status 0): bye"),
+    ],
+)
+def test_each_fetchbench_failure_has_its_reason(lab, script, status, said):
+    lab.program("fetchbench", script)
+    assert said in lab.reason(status, "fetchbench", "stride")
+
+
+def test_on_arm_fetchbench_is_given_the_cycle_counter(lab):
+    lab.program("fetchbench", f'[ -n "$COUNTER" ] || exit 132{FETCHBENCH}')
+    lab.program(lab.bin / "with-cycle-counter", 'COUNTER=$PMU exec "$@"')
+    assert lab.found("fetchbench", "sms", ARCH="aarch64", PMU="1")["sms identified"] is True
+    assert "cycle counter" in lab.reason(77, "fetchbench", "sms", ARCH="aarch64")
 
 
 @pytest.mark.toolchain
@@ -204,7 +293,8 @@ def test_the_prefetch_register_is_saved_and_restored_by_busybox(tmp_path):
         line = [tmp_path / "sh", script, action, tmp_path / "cpu", *saved]
         return subprocess.run(line, env={"PATH": tmp_path}, capture_output=True, text=True)
 
-    assert msr("save").returncode == 77
+    unreadable = msr("save")
+    assert (unreadable.returncode, unreadable.stdout) == (0, "")
     files = {}
     for cpu, value in ((0, 0xF), (11, 0xFF00_0A25_5C00_0005)):
         path = tmp_path / f"cpu/{cpu}/msr"
@@ -217,15 +307,94 @@ def test_the_prefetch_register_is_saved_and_restored_by_busybox(tmp_path):
     assert msr("restore", *saved).returncode == 0
     assert {path: path.read_bytes() for path in files} == files
 
+    # A locked-down kernel refuses every write, so an unchanged register must get none.
+    for path in files:
+        os.utime(path, (0, 0))
+    assert msr("restore", *saved).returncode == 0
+    assert {path.stat().st_mtime for path in files} == {0}
 
-def test_mastik(lab):
-    lab.program("demo/L1-capture", 'printf careful >&2; echo "40 $1"; echo "42 0"')
-    lab.program("demo/L3-capturecount", "echo '0 65535'; echo '0 40'")
-    lab.program("demo/L3-capture", "exit 139")
-    timed = {each.metric: each.value for each in lab.read("mastik", "L1-capture")}
-    assert (timed["highest column's mean"], timed["missed or saturated probes"]) == (10000, 1)
-    counted = {f.metric: (f.value, f.unit) for f in lab.read("mastik", "L3-capturecount")}
-    assert counted["median probe"] == (0, "misses")
-    crashed = lab.run("mastik", "L3-capture")
-    assert (crashed.returncode, b"huge pages" in crashed.stderr) == (1, True)
-    assert lab.run("mastik", "L1-capture", ARCH="aarch64").returncode == 77
+
+@pytest.fixture
+def mastik(lab):
+    for demo in WORKLOADS["mastik"].benchmarks:
+        shutil.copy(SAMPLES / f"{demo}.txt", lab.tool)
+        lab.program(f"demo/{demo}", f'printf careful >&2; cat "$TOOL/{demo}.txt"')
+    return lab
+
+
+@pytest.mark.parametrize(
+    ("demo", "columns", "expected", "unit"),
+    [
+        ("L1-capture", 64, None, "cycles"),
+        ("L3-capture", 128, 128, "cycles"),
+        ("L3-capturecount", 128, 128, "misses"),
+    ],
+)
+def test_mastik(mastik, demo, columns, expected, unit):
+    found = mastik.found("mastik", demo)
+    assert (found["columns"], found.get("expected columns")) == (columns, expected)
+    assert {each.unit for each in mastik.read("mastik", demo)} == {"", unit}
+
+
+def test_mastik_counts_saturated_probes_apart(lab):
+    lab.program("L1-capture", 'echo "40 $1"; echo "42 65535"')
+    found = lab.found("mastik", "L1-capture")
+    assert (found["highest column's mean"], found["missed or saturated probes"]) == (10000, 1)
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("echo; echo", "found no eviction set"),
+        ("echo 'Error allocating buffer!' >&2; exit 255", "ran out of memory"),
+        ("exit 139", "status 139"),
+    ],
+)
+def test_each_mastik_failure_has_its_reason(lab, script, said):
+    lab.program("demo/L3-capture", script)
+    assert said in lab.reason(1, "mastik", "L3-capture")
+
+
+def test_an_l3_demo_cannot_map_more_than_the_huge_pages(lab):
+    lab.program("demo/L3-capture", "echo $(($(ulimit -v) / 2048))")
+    assert lab.found("mastik", "L3-capture")["median probe"] == 64
+
+
+@pytest.mark.parametrize(
+    ("file", "value", "said"),
+    [
+        (f"{POOL}/free_hugepages", 63, "needs 64 free huge pages, and the host found 63"),
+        (f"{CACHE}/size", "30720K", "needs 152 free huge pages"),
+        ("proc/meminfo", "Hugepagesize:    1048576 kB", "2 MiB"),
+    ],
+)
+def test_only_the_l3_demos_need_huge_pages(mastik, file, value, said):
+    mastik.write(file, value)
+    assert said in mastik.reason(77, "mastik", "L3-capture")
+    assert mastik.found("mastik", "L1-capture")["columns"] == 64
+
+
+def test_mastik_needs_an_intel_cpu(mastik):
+    assert "x86-64" in mastik.reason(77, "mastik", "L1-capture", ARCH="aarch64")
+    mastik.cpus("AuthenticAMD", 0)
+    assert "Intel" in mastik.reason(77, "mastik", "L1-capture")
+
+
+def test_huge_pages_are_added_to_the_hosts_own_and_given_back(lab):
+    workload = WORKLOADS["mastik"]
+    (setting,) = workload.settings
+
+    def run(script, saved=""):
+        script = script.replace("/usr/local/share/mastik", str(workload.folder))
+        env = {"SYSROOT": lab.folder / "system", "PATH": lab.bin, "SAVED": saved}
+        return subprocess.check_output(["/bin/sh", "-c", script], env=env, text=True).strip()
+
+    pool = lab.write(f"{POOL}/nr_hugepages", 5)
+    saved = run(setting.save)
+    run(setting.apply)
+    assert pool.read_text() == "69\n"
+    run(setting.restore, saved)
+    assert pool.read_text() == "5\n"
+
+    shutil.rmtree(pool.parent)  # a kernel without hugetlbfs
+    assert [run(setting.save), run(setting.apply), run(setting.restore)] == ["", "", ""]

@@ -7,18 +7,22 @@ devices=$2
 shift 2
 register=$((0x1a4)) # the msr driver takes the offset as the register's number
 
+value() {
+	dd if="$devices/$1/msr" bs=8 count=1 skip=$register iflag=skip_bytes 2>/dev/null | od -An -vb | tr ' ' :
+}
+
 if [ "$action" = save ]; then
 	for device in "$devices"/*/msr; do
 		cpu=${device%/msr}
-		bytes=$(dd if="$device" bs=8 count=1 skip=$register iflag=skip_bytes 2>/dev/null | od -An -vb)
-		if [ -z "$bytes" ]; then
-			echo "MSR 0x1A4 cannot be saved; run 'modprobe msr' on the host, outside any VM" >&2
-			exit 77
-		fi
-		echo "${cpu##*/}=$(echo "$bytes" | tr ' ' :)"
+		cpu=${cpu##*/}
+		bytes=$(value "$cpu")
+		# FetchBench reads before it writes, so it cannot change a register that we cannot read.
+		[ -z "$bytes" ] || echo "$cpu=$bytes"
 	done
 else
 	for saved; do
+		# Under Secure Boot the register can be read, and every write is refused.
+		[ "$(value "${saved%=*}")" != "${saved#*=}" ] || continue
 		printf "$(echo "${saved#*=}" | tr : '\\')" |
 			dd of="$devices/${saved%=*}/msr" bs=8 count=1 seek=$register \
 				iflag=fullblock oflag=seek_bytes conv=notrunc status=none

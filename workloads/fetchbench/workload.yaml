@@ -5,7 +5,16 @@ tool: fetchbench
 dedicated: true
 compared: false
 files: [msr.sh, run.sh]
+programs:
+  with-cycle-counter: {sources: [with-cycle-counter.c]}
 settings:
+  # Distributions do not load it. A build of FetchBench that leaves the prefetchers alone needs none.
+  - name: register-driver
+    save: '[ -e /dev/cpu/0/msr ] && echo loaded || echo absent'
+    apply: |
+      [ -e /dev/cpu/0/msr ] || ! grep -q GenuineIntel /proc/cpuinfo || chroot /host /sbin/modprobe msr || :
+    verify: "true"
+    restore: '[ $SAVED = loaded ] || [ ! -e /dev/cpu/0/msr ] || rmmod msr'
   # On Intel, FetchBench ends with every prefetcher on, whatever it found.
   - name: prefetch-control-register
     save: |
@@ -34,11 +43,10 @@ benchmarks:
     run: sh "$ROOT/usr/local/share/fetchbench/run.sh" dcreplay
     output: fetchbench
     seconds: *seconds
+  # FetchBench leaves these two for a person to judge from plots, so they end as unsupported.
   parr:
     run: sh "$ROOT/usr/local/share/fetchbench/run.sh" parr
     output: fetchbench
-    seconds: *seconds
   pchase:
     run: sh "$ROOT/usr/local/share/fetchbench/run.sh" pchase
     output: fetchbench
-    seconds: *seconds

@@ -4,7 +4,21 @@ summary: Prime+Probe captures of an idle machine by your build of Mastik's demos
 tool: mastik
 dedicated: true
 compared: false
-files: [run.sh]
+files: [pages.sh, run.sh]
+settings:
+  # Mastik maps with MAP_HUGETLB, which transparent huge pages do not serve. Only the L3 demos
+  # need the pages, so they check how many the kernel found.
+  - name: huge-pages
+    save: |
+      . /usr/local/share/mastik/pages.sh
+      [ ! -d "$pool" ] || cat "$pool/nr_hugepages"
+    apply: |
+      . /usr/local/share/mastik/pages.sh
+      [ ! -d "$pool" ] || echo $(($(cat "$pool/nr_hugepages") + pages)) > "$pool/nr_hugepages"
+    verify: "true"
+    restore: |
+      . /usr/local/share/mastik/pages.sh
+      [ ! -d "$pool" ] || echo $SAVED > "$pool/nr_hugepages"
 env: {SAMPLES: 10000}
 benchmarks:
   L1-capture:
