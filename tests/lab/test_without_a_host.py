@@ -12,7 +12,8 @@ CHOSEN = ("--attack=shin", "--defense=prefence", "--dry-run", "--json")
 
 
 @pytest.mark.parametrize("platform", ["intel", "arm-rpi4"])
-def test_without_a_host_file_the_plan_is_for_a_typical_host(project, platform):
+def test_without_a_host_file_the_plan_is_for_a_typical_host(project, monkeypatch, platform):
+    monkeypatch.setenv("LEAKBENCH_CACHE", str(project.folder / "cache"))
     done = project.run("--platform", platform, *CHOSEN)
     assert done.returncode == 0
     assert f"the plan for a typical {platform} host" in done.stderr

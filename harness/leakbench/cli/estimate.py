@@ -48,10 +48,19 @@ def show(plan: Plan, out: Path, as_json: bool) -> None:
         for job in plan.planned
         if job.unsupported
     ]
+    changes = [f"{t.name}: {change}" for t, its in setups for change in t.changes(its)]
+    changes += dict.fromkeys(
+        f"{job.target.name}: during tests, and restored after: set {setting.name} for "
+        f"{step.test.subject}"
+        for job in jobs
+        if job.target.remote
+        for step in job.steps
+        for setting in step.settings
+    )
     lists = {
         "builds": [recipe.name for recipe in recipes],
         "jobs": [f"{job.target.name}: {job.label}" for job in jobs],
-        "changes": [f"{t.name}: {change}" for t, its in setups for change in t.changes(its)],
+        "changes": changes,
         "unsupported": skipped,
     }
     if as_json:

@@ -23,6 +23,10 @@ from leakbench.results.summary import MachineInfo
 from leakbench.targets.base import KernelTarget, unmodelled
 
 
+def _plain(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
 class LabTarget(KernelTarget):
     repeatable = False
     remote = True
@@ -118,7 +122,7 @@ class LabTarget(KernelTarget):
             self.arch,
             fragments,
             series,
-            host="".join(filter(str.isalnum, self.name)),
+            host=f"{_plain(self.name)}-{_plain(self._survey.machine_id)[:8]}",
             config=self.inventory.config,
             loaded_modules=self.inventory.modules,
             source=source or self.inventory.source,

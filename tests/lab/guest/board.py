@@ -21,6 +21,8 @@ _KERNEL_OPTIONS = {
     "x86_64": "console=ttyS0 tsc=reliable clocksource=tsc no_timer_check",
     "aarch64": "console=ttyAMA0",
 }
+# Page table isolation and retpolines make emulation several times slower.
+_QUICKLY = "mitigations=off cryptomgr.notests"
 _OWN = "/run/guest"
 _VIRTIO_SLOTS = 4
 
@@ -56,7 +58,7 @@ def _virtio(machine, kind, slot, options):
 def installer(distribution):
     """The one boot without firmware, for a recipe's script."""
     machine, files = distribution.machine, "/run/in/installer"
-    options = _KERNEL_OPTIONS[machine.arch]
+    options = f"{_KERNEL_OPTIONS[machine.arch]} {_QUICKLY}"
     start = "panic=-1 quiet root=LABEL=installer rw init=/usr/local/lib/lab/install.sh"
     line = [*_common(machine, 1), "-kernel", f"{files}/vmlinuz", "-initrd", f"{files}/initrd"]
     line += ["-append", f"{options} {start} -- {options}"]

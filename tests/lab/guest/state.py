@@ -10,11 +10,11 @@ _SETTINGS = """uname -rv; cat /proc/cmdline
 cd /sys/devices/system/cpu; grep -s . online smt/control /proc/irq/default_smp_affinity
 sysctl vm.swappiness kernel.randomize_va_space kernel.nmi_watchdog kernel.panic kernel.hostname
 systemctl list-units --plain --no-legend --state=active '*.timer' cron.service | cut -d' ' -f1
-pgrep -af 'leak[b]ench|busy[b]ox' | cut -c -200 | grep -v pgrep
+pgrep -af 'leakbench|busybox' | grep -v pgrep
 find /run /dev -name '*leakbench*.lease' -o -name 'leakbench-*'
 """
 _LOADER = f"""find /boot /sys/firmware/efi/efivars -type f | grep -vE '{_ITS_OWN}' |
-    grep -vE '/(vmlinuz|initrd|linux$)' | xargs -d '\\n' md5sum
+    grep -vE '/(vmlinuz|initrd|linux$)|[.](mod|efi|EFI|pf2)$' | xargs -d '\\n' md5sum
 find /boot -type f -printf '%p %s\\n'
 """
 _FILES = f"""find / /boot /boot/efi -xdev | grep -vE '{_ITS_OWN}'

@@ -62,9 +62,10 @@ def gated_workload(project, guest, then=":"):
 
 
 def at_gate(guest, process):
-    while guest.ssh(f"test -e {GATE}/reached").returncode:
+    wait = f"for _ in $(seq 60); do [ ! -e {GATE}/reached ] || exit 0; sleep 1; done; exit 1"
+    while guest.ssh(wait).returncode:
         assert process.poll() is None, process.communicate()
-        time.sleep(3)
+        time.sleep(1)
 
 
 def open_gate(guest):
