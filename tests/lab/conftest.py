@@ -1,9 +1,19 @@
 # SPDX-License-Identifier: MIT
 """One stock install for all tests of a file, which has to be as it was after each."""
 
+import signal
+
 import pytest
 
 from guest import DEBIAN_12, LabGuest, state, user
+
+
+@pytest.fixture(autouse=True)
+def heeds_ctrl_c():
+    """A shell's background job ignores it, and would pass that on to what we start."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="module")

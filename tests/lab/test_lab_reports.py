@@ -34,6 +34,8 @@ def test_defenses_are_built_booted_measured_and_removed(project, stock):
         assert (project.out / "report.html").exists()
         rows = [row for row in project.summary["leakage"] if row["trials"]]
         assert {row["evidence"] for row in rows} == {"modelled"}
+        # An attacker who evicts needs no flush.
+        rows = [row for row in rows if row["params"].get("reset") != "evict"]
         for attack, defense in pairs.items():
             for config, verdict in (("none", "leak"), (defense, "no-leak")):
                 its = [r for r in rows if (r["attack"], r["defense"]) == (attack, config)]

@@ -4,6 +4,7 @@
 # What a host changes by itself, as it boots and keeps time.
 _ITS_OWN = (
     r"^/(tmp|var/(log|cache|backups|tmp|lib/(systemd|apt/(periodic|daily_lock)|wtmpdb)))(/|$)"
+    r"|/[.]sudo_as_admin_successful$"
     r"|/random-seed$|/efivars/(LoaderTime|MTC-|LoaderSystemToken|MemoryTypeInformation)"
 )
 _SETTINGS = """uname -rv; cat /proc/cmdline
