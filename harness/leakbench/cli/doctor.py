@@ -75,6 +75,7 @@ def _targets(
     from leakbench.lab import hostfile
     from leakbench.plan.request import Request
     from leakbench.preflight import Finding
+    from leakbench.targets.lab import LabTarget
     from leakbench.targets.select import targets
 
     if platform:
@@ -87,7 +88,10 @@ def _targets(
         check_name(name, places, "machine", "--machine")
     for name in names or places:
         try:
-            yield from targets(catalog, Request(platform=places[name], machines=[name]))
+            if name in hosts:  # as it is now, whatever a results folder remembers
+                yield LabTarget(hosts[name], catalog)
+            else:
+                yield from targets(catalog, Request(platform=places[name], machines=[name]))
         except BadInput as error:
             problems.append(Finding(name, "cannot be used", str(error)))
     if not (platform or names):

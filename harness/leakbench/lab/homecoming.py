@@ -29,7 +29,8 @@ def hand_back(inventory: Inventory, *, remove: bool = False, force: bool = False
             # Whoever has it now has put it in order, and will hand it back.
             if remove:
                 raise
-    inventory.borrowed.unlink(missing_ok=True)
+        else:
+            inventory.borrowed.unlink(missing_ok=True)
 
 
 def _put_back(session: Session, survey: Survey, *, remove: bool, force: bool) -> None:

@@ -101,7 +101,7 @@ class LabTarget(KernelTarget):
         if rehearse and any(check.blocks for check in found):
             found.append(checks.Check("Rehearsal", "left out", "Mend the problems above first."))
         elif rehearse:
-            found += rehearsal.findings(Inventory(self.file))
+            found += rehearsal.findings(self.inventory)
         return found
 
     def require(self, setups: Sequence[Setup]) -> None:

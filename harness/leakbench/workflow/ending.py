@@ -78,7 +78,8 @@ def hand_all_back(plan: Plan, out: Path) -> list[str]:
         while left:
             _say(f"Handing {left[0].name} back; Ctrl-C stops waiting for that.")
             failures[left[0].name] = hand_back(left[0])
-            left.pop(0)
+            if not left.pop(0).borrowed:
+                _say("It is on its own kernel and settings again.")
     advice = "{0} is not handed back; run `leakbench restore --machine {0}`"
     return [*filter(None, failures.values()), *(advice.format(each.name) for each in left)]
 
