@@ -24,6 +24,7 @@ done
 def parameters(seconds: int) -> list[str]:
     return [
         *("panic=10", "oops=panic", "softlockup_panic=1", "nmi_watchdog=panic"),
+        "efi_pstore.pstore_disable=1",  # or each crash stays behind in the firmware's variables
         *("softdog.soft_active_on_boot=1", f"softdog.soft_margin={seconds}"),
         *(f"systemd.watchdog_device={_FOR_SYSTEMD}", f"systemd.watchdog_sec={seconds}"),
         *("systemd.mask=watchdog.service", "systemd.mask=wd_keepalive.service"),
