@@ -23,6 +23,7 @@ enum defenses {
 	BOTH = PREFETCH_OFF | PREFENCE
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is for readers. */
 static const struct model {
 	enum vendor vendor;
 	int family;

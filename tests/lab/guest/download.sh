@@ -12,7 +12,7 @@ apt-get update --error-on=any
 
 kernel=linux-image-$FLAVOUR
 if [ "$BEHIND" = 1 ]; then
-    apt-cache pkgnames linux-image- | grep -xE "linux-image-[0-9.-]+-$FLAVOUR" | sort -V > kernels
+    apt-cache pkgnames linux-image- | grep -xE "linux-image-[0-9.]+-[0-9]+-$FLAVOUR" | sort -V > kernels
     kernel=$(tail -n 2 kernels | head -n 1)
     (cd /run/out/upgrade && apt-get download "$(tail -n 1 /run/work/kernels)")
 fi
