@@ -22,7 +22,9 @@ _INITRAMFS = {
     "mkinitramfs": """[ -e "/boot/config-$release" ] || [ ! -e "$kept/config" ] ||
     cp "$kept/config" "/boot/config-$release"
 mkinitramfs -o "$kept/initrd" "$release\"""",
-    "dracut": 'dracut --force --kver "$release" "$kept/initrd"',
+    # Debian's runs the loader's hooks, which would put our file in the host's own entry.
+    "dracut": """unshare -m sh -ec '[ ! -d "$0" ] || mount -t tmpfs none "$0"; exec "$@"' \\
+    /etc/initramfs/post-update.d dracut --force --kver "$release" "$kept/initrd\"""",
     "mkinitcpio": 'mkinitcpio -k "$release" -g "$kept/initrd"',
 }
 # A command whose connection has dropped may still be at work.
