@@ -109,20 +109,22 @@ def _hygiene(survey: Survey, host: HostFile) -> Iterator[Check]:
         yield Check("Throttling", "not reported, so a throttled run goes unnoticed", fix)
 
 
-def _space(survey: Survey) -> Iterator[Check]:
-    kernels = "/boot" if survey.loader == "grub" else survey.loader_folder or "/boot"
+def _space(survey: Survey, kernels: int) -> Iterator[Check]:
+    boot = "/boot" if survey.loader == "grub" else survey.loader_folder or "/boot"
+    image = _KERNEL_MEGABYTES + _INITRAMFS_MEGABYTES * survey.uses_initramfs
     needs = {
-        "/var/lib": _WORK_MEGABYTES,
-        kernels: _KERNEL_MEGABYTES + _INITRAMFS_MEGABYTES * survey.uses_initramfs,
-        "/lib/modules": _MODULES_MEGABYTES,
+        "/var/lib": _WORK_MEGABYTES + image * (kernels - 1),
+        boot: image,
+        "/lib/modules": _MODULES_MEGABYTES * kernels,
     }
     free = {name: survey.free_megabytes[name] for name in needs if name in survey.free_megabytes}
     short = [folder for folder in free if free[folder] < needs[folder]]
     for folder in short:
+        why = f", for {kernels} kernels" if kernels > 1 and folder != boot else ""
         yield Check(
             "Free space",
             f"{free[folder]} MB in {folder}",
-            f"Make {needs[folder]} MB free there. `leakbench restore` removes our own files.",
+            f"Make {needs[folder]} MB free there{why}. `leakbench restore` removes our own files.",
             "all" if folder == "/var/lib" else "reboot",
         )
     if not short:
@@ -144,7 +146,8 @@ def _tools(survey: Survey, host: HostFile) -> Iterator[Check]:
             yield Check(f"Tool {name}", f"{path} does not exist on the host", fix)
 
 
-def findings(survey: Survey, host: HostFile) -> list[Check]:
+def findings(survey: Survey, host: HostFile, kernels: int = 1) -> list[Check]:
+    """`kernels` is how many of ours it has to find room for."""
     x86 = [checks_prefetch.msr_access(survey), checks_cat.through_resctrl(survey)]
     return [
         _cpu(survey, host),
@@ -155,7 +158,7 @@ def findings(survey: Survey, host: HostFile) -> list[Check]:
         *(x86 if survey.arch == "x86_64" else []),
         _mitigations(survey),
         *_hygiene(survey, host),
-        *_space(survey),
+        *_space(survey, kernels),
         *_tools(survey, host),
         *checks_boot.findings(survey, host),
         *checks_laptop.findings(survey.laptop, host.accept),

@@ -107,7 +107,10 @@ class LabTarget(KernelTarget):
     def require(self, setups: Sequence[Setup]) -> None:
         require_dedicated(self.file)
         blocking = ["all", *["reboot"] * any(setup.own_kernel for setup in setups)]
-        for check in checks.findings(self._survey, self.file):
+        kernels = {self.kernel(setup) for setup in setups if setup.own_kernel}
+        # One that is built may be on the host already, and has no long wait before it fails.
+        unbuilt = {kernel.key for kernel in kernels if not kernel.built}
+        for check in checks.findings(self._survey, self.file, max(1, len(unbuilt))):
             if check.fix and check.blocks in blocking:
                 raise BadInput(f"{self.name}: {check.what}: {check.found}. {check.fix}")
 
