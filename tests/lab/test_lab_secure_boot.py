@@ -30,7 +30,8 @@ def test_doctor_rehearses_a_trial_boot_and_the_fall_back(project, guest):
     assert done.returncode == 0
     assert "ok       Rehearsal: dracut made an initramfs" in done.stdout
     assert "ok       Rehearsal: the next reset brought the default kernel back" in done.stdout
-    assert guest.boots == boots + 2
+    # The third takes our entry off systemd-boot's list.
+    assert guest.boots == boots + 3
     assert state.in_force(guest) == guest.as_found
 
 

@@ -79,10 +79,11 @@ def settle(session: Session, loader: Loader) -> None:
     session.do("cancelling the boot", f"{loader.disarm()}{watchdogs.HAND_OVER}sync")
 
 
-def into_default(session: Session, loader: Loader | None) -> None:
+def into_default(session: Session, loader: Loader | None, *, anew: bool = False) -> None:
+    """With `anew`, it reboots even if the default kernel is running."""
     if loader:
         session.do("cancelling the boot", loader.disarm())
-    if running(session)[1]:
+    if anew or running(session)[1]:
         _reboot(session, "reboot")
         if running(session)[1]:
             raise LeakbenchError(f"{session.host.name} booted our kernel again; check its loader")

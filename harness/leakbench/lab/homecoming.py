@@ -40,9 +40,10 @@ def _put_back(session: Session, survey: Survey, *, remove: bool, force: bool) ->
     loader = loader_of(survey) if armed else None
     if loader:
         session.do("clearing the loader", kernels.unstage(loader), timeout=1800)
+    lingering = bool(loader and session.do("reading the loader", loader.lingering()))
     try:
         # First, since a reboot resets every setting, even one that cannot be put back.
-        boots.into_default(session, None)
+        boots.into_default(session, None, anew=lingering)
     except boots.Refused:
         sandbox.recover(session)
         raise

@@ -67,6 +67,10 @@ class Loader(ABC):
     def disarm(self) -> str:
         """Leave the loader's files and variables as they were before `arm`."""
 
+    def lingering(self) -> str:
+        """Prints something if only another boot can clear a trace of our entry."""
+        return ":"
+
 
 class Grub(Loader):
     """The entry goes in custom.cfg, after all others, so the default keeps its number."""
@@ -157,6 +161,10 @@ class SystemdBoot(Loader):
 rm -f {self._path("loader/entries/leakbench.conf")}
 if [ -e {saved} ]; then bootctl set-default "$(cat {saved})"; rm {saved}; fi
 """
+
+    def lingering(self) -> str:
+        # After a fall-back, its read-only list of what it found at boot still has our entry.
+        return f'case "{self._variable("Entries")}" in *leakbench.conf*) echo listed ;; esac'
 
 
 class Tryboot(Loader):

@@ -15,7 +15,7 @@ _WHAT = "Rehearsal"
 
 
 def findings(inventory: Inventory) -> list[Check]:
-    """It reboots the host twice, and hands it back."""
+    """It reboots the host into our entry and out of it, and hands it back."""
     found: list[Check] = []
     try:
         try:
