@@ -15,11 +15,11 @@ from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
 from leakbench.errors import LeakbenchError
 from leakbench.hosts import settings
+from leakbench.hosts.local.target import LocalTarget
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.target import Target
+from leakbench.hosts.twin.target import TwinTarget
 from leakbench.plan.jobs import defense_trees
-from leakbench.plan.setup import Setup
-from leakbench.targets.base import Target
-from leakbench.targets.local import LocalTarget
-from leakbench.targets.twin import TwinTarget
 
 NAME = "probed"
 RUNS = 5  # on silicon; the twin is deterministic

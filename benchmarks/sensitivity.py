@@ -14,13 +14,13 @@ from pydantic import ValidationError
 
 from leakbench.analysis.summarise import analyse
 from leakbench.catalog.index import Catalog, check_name
+from leakbench.catalog.machines import Machine
 from leakbench.errors import LeakbenchError
 from leakbench.plan import claimed, planner
 from leakbench.plan.jobs import Job
 from leakbench.plan.request import Request
 from leakbench.report import wording
 from leakbench.results.plan import PLAN
-from leakbench.twin.machine import Machine
 from leakbench.workflow.runner import Runner
 
 # Numbers that name something, and the guest's size, of which a half or a double means nothing.

@@ -14,10 +14,10 @@ from leakbench.build import debian
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
 from leakbench.errors import LeakbenchError
-from leakbench.plan.setup import Setup
-from leakbench.targets.select import twin
-from leakbench.targets.twin import TwinTarget
-from leakbench.twin import builds, qemu
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.twin import builds, qemu
+from leakbench.hosts.twin.target import TwinTarget
+from leakbench.plan.targets import twin
 
 WORKS = ("loop", "chase", "stream", "xz", "boot")
 PEERS = ("none", "empty", "twin", "cache.c")

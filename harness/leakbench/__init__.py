@@ -4,6 +4,8 @@
 # The preflight check imports this on old Pythons with nothing installed, so the API loads lazily.
 from typing import TYPE_CHECKING
 
+from leakbench import _moved  # noqa: F401
+
 __all__ = ["BadInput", "Leakage", "Results", "leakage", "load", "overhead"]
 
 if TYPE_CHECKING:

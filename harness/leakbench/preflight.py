@@ -15,7 +15,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from leakbench.container import mode
+from leakbench.build.container import mode
 from leakbench.paths import cache
 
 PYTHON = (3, 11)

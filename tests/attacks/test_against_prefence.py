@@ -7,11 +7,11 @@ import pytest
 
 from leakbench.build import programs
 from leakbench.formats.attack import read
-from leakbench.hosts.twin import TwinHost
-from leakbench.plan.setup import Setup
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.twin.host import TwinHost
+from leakbench.plan.targets import twin
 from leakbench.stats.leakage import Trials, assess
 from leakbench.stats.recovery import assess_recovery
-from leakbench.targets.select import twin
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.twin]
 

@@ -10,10 +10,10 @@ from leakbench.build import programs
 from leakbench.build.arch import ARCHES
 from leakbench.catalog.index import Catalog
 from leakbench.formats.attack import read
-from leakbench.hosts.twin import TwinHost
-from leakbench.plan.setup import Setup
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.twin.host import TwinHost
+from leakbench.hosts.twin.target import TwinTarget
 from leakbench.stats.leakage import Trials, assess
-from leakbench.targets.twin import TwinTarget
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.twin]
 

@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from leakbench.bundle import archive, contents
 from leakbench.errors import BadInput
+from leakbench.tools.bundle import archive, contents
 
 MACHINES = {"m": {"platform": "twin", "evidence": "modelled"}}
 TEST = {"id": "t", "kind": "attack", "subject": "a", "machine": "m", "defense": "none", "group": ""}

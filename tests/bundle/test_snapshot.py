@@ -9,12 +9,12 @@ import zipfile
 import pytest
 from typer.testing import CliRunner
 
-from leakbench.bundle import differences
-from leakbench.bundle.repeat import staged
 from leakbench.cli import app
 from leakbench.errors import BadInput
 from leakbench.plan import planner
 from leakbench.plan.request import Request
+from leakbench.tools.bundle import differences
+from leakbench.tools.bundle.repeat import staged
 from leakbench.workflow import stamps
 
 TWIN = {"platform": "twin", "machines": ["comet-lake"]}

@@ -8,9 +8,9 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 from leakbench.cli import app
-from leakbench.compare import baseline
 from leakbench.errors import BadInput, printable
 from leakbench.results.summary import MachineInfo, Provenance, Summary
+from leakbench.tools.compare import baseline
 
 HOSTILE = "<img src=x>|\\|`a` **b** [c](https://d) &amp; ]]> \x1b[2J\n# e\x00"
 

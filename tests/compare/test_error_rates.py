@@ -3,9 +3,9 @@
 
 import pytest
 
-from leakbench.compare.gate import compare
 from leakbench.results.summary import Summary
 from leakbench.stats.size import ALPHA
+from leakbench.tools.compare.gate import compare
 
 PAIRS = 500
 

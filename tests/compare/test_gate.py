@@ -2,10 +2,10 @@
 import pytest
 from scipy import stats
 
-from leakbench.compare.gate import compare
-from leakbench.compare.significance import growth, holm
 from leakbench.errors import BadInput
 from leakbench.results.summary import GEOMEAN, Failure, FindingRow, Summary
+from leakbench.tools.compare.gate import compare
+from leakbench.tools.compare.significance import growth, holm
 
 
 def leaks(old, new):

@@ -9,9 +9,9 @@ import pytest
 
 from leakbench import paths
 from leakbench.analysis.summarise import analyse
-from leakbench.compare.gate import compare
 from leakbench.plan import planner
 from leakbench.plan.request import Request
+from leakbench.tools.compare.gate import compare
 from leakbench.workflow import stamps
 from leakbench.workflow.runner import Runner
 

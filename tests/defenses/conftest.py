@@ -5,10 +5,10 @@ from contextlib import contextmanager
 import pytest
 
 from leakbench.catalog.index import Catalog
-from leakbench.hosts.twin import TwinHost
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.twin.host import TwinHost
 from leakbench.plan.jobs import defense_trees
-from leakbench.plan.setup import Setup
-from leakbench.targets.select import twin
+from leakbench.plan.targets import twin
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import pytest
 from leakbench.catalog.index import Catalog
 from leakbench.errors import LeakbenchError, Unsupported
 from leakbench.hosts import settings
-from leakbench.lab import sandbox
+from leakbench.hosts.lab import sandbox
+from leakbench.hosts.setup import Setup
 from leakbench.plan.jobs import defense_trees
-from leakbench.plan.setup import Setup
-from leakbench.targets.select import twin
+from leakbench.plan.targets import twin
 
 pytestmark = pytest.mark.twin
 ROOT = "/sys/fs/resctrl"

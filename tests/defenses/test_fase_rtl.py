@@ -13,7 +13,7 @@ from leakbench.build import root, synthesis
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
 from leakbench.errors import LeakbenchError
-from leakbench.twin import builds, qemu
+from leakbench.hosts.twin import builds, qemu
 
 pytestmark = pytest.mark.toolchain
 full = pytest.mark.full

@@ -7,7 +7,7 @@ import pytest
 from leakbench import paths
 from leakbench.catalog.index import Catalog
 from leakbench.hosts import settings
-from leakbench.twin import builds
+from leakbench.hosts.twin import builds
 
 pytestmark = pytest.mark.twin
 FOLDER = paths.shipped() / "defenses/kernel/prefence"

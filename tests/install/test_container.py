@@ -123,8 +123,8 @@ def twin(image, clone):
     """Options for a twin whose kernel was built outside, since that takes minutes."""
     ask = """
 from leakbench.catalog.index import Catalog
-from leakbench.plan.setup import Setup
-from leakbench.targets.twin import TwinTarget
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.twin.target import TwinTarget
 catalog = Catalog()
 kernel = TwinTarget(catalog.machines["comet-lake"], catalog.defenses.values()).kernel(Setup())
 """
@@ -158,8 +158,8 @@ def test_an_attack_runs_on_local_and_its_files_are_taken_away(image):
 def test_a_test_cannot_change_the_container(image):
     script = """
 from leakbench.build import programs
-from leakbench.hosts.container import ContainerHost
-from leakbench.targets.local import LocalTarget
+from leakbench.hosts.local.container import ContainerHost
+from leakbench.hosts.local.target import LocalTarget
 base = programs.base(LocalTarget().arch).ensure()
 with ContainerHost() as host:
     host.install([base])

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from leakbench import preflight
-from leakbench.container import mode
+from leakbench.build.container import mode
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Files lent to a system, which here is a folder."""
 
-from leakbench.container.overlay import Overlay
+from leakbench.build.container.overlay import Overlay
 
 
 def tree(folder, files):

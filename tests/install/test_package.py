@@ -100,7 +100,7 @@ def test_installed_from_a_wheel_it_shares_the_checkouts_builds(
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     ask = """
 from leakbench.catalog.index import Catalog
-from leakbench.twin import builds
+from leakbench.hosts.twin import builds
 for machine in Catalog().machines.values():
     print(*(recipe.key for recipe in [builds.kernel(machine), *builds.runtime(machine)]))
 """

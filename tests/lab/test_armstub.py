@@ -18,7 +18,7 @@ import pytest
 from leakbench.build import root
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
-from leakbench.lab import armstub
+from leakbench.hosts.lab import armstub
 
 pytestmark = pytest.mark.toolchain
 

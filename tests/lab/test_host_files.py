@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from leakbench.errors import BadInput
-from leakbench.lab import hostfile, owner
+from leakbench.hosts.lab import hostfile, owner
 
 
 def refusal(project, *arguments):

@@ -11,9 +11,9 @@ from guest.user import GATE, ONCE
 from leakbench.build import programs
 from leakbench.build.arch import ARCHES
 from leakbench.errors import LeakbenchError
-from leakbench.hosts import lab
-from leakbench.lab import homecoming, hostfile, hygiene
-from leakbench.lab.inventory import Inventory
+from leakbench.hosts.lab import host as lab
+from leakbench.hosts.lab import hostfile, hygiene, restore
+from leakbench.hosts.lab.inventory import Inventory
 
 pytestmark = [pytest.mark.full, pytest.mark.lab, pytest.mark.twin]
 
@@ -108,4 +108,4 @@ def test_a_throttled_run_is_void_and_repeated(project, guest, monkeypatch):
         assert host.run(heats_twice, timeout=60, measure=True).stdout == b"2\n"
         with pytest.raises(LeakbenchError, match="void 4 times"):
             host.run(heats, timeout=60, measure=True)
-    homecoming.hand_back(inventory)
+    restore.hand_back(inventory)

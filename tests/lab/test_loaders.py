@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from leakbench.lab.loaders import Entry, Grub, Tryboot
+from leakbench.hosts.lab.loaders import Entry, Grub, Tryboot
 
 CMDLINE = 'BOOT_IMAGE=/vmlinuz root=UUID=1 acpi_osi="Windows 2020" x=$y;z -- single'
 ENTRY = Entry("6.12-leakbench-x", True, CMDLINE, ["prefence=on", "panic=10"], armstub=True)

@@ -17,8 +17,8 @@ from leakbench import paths
 from leakbench.build import debian, root
 from leakbench.build.arch import ARCHES
 from leakbench.catalog.index import Catalog
+from leakbench.hosts.twin import builds
 from leakbench.storage import write_atomic
-from leakbench.twin import builds
 
 TOP = paths.shipped()
 FOLDERS = ("attacks", "benchmarks", "defenses", "harness", "platforms", "tests", "workloads")

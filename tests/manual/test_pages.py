@@ -11,9 +11,9 @@ from pydantic import BaseModel
 from leakbench import cli, paths
 from leakbench.catalog import circuits, experiments, manifests
 from leakbench.catalog.index import Catalog
-from leakbench.lab.hostfile import HostFile
+from leakbench.catalog.machines import Machine
+from leakbench.hosts.lab.hostfile import HostFile
 from leakbench.plan.request import Request
-from leakbench.twin.machine import Machine
 
 TOP = paths.shipped()
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]

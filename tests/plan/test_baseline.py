@@ -9,13 +9,13 @@ from rich.console import Console
 
 from leakbench.analysis.summarise import analyse
 from leakbench.catalog.index import Catalog
-from leakbench.compare import gate
 from leakbench.errors import BadInput
 from leakbench.plan import planner
 from leakbench.plan.request import Request
 from leakbench.report import html, terminal
 from leakbench.results.plan import PLAN
 from leakbench.results.raw import RawFiles, Result
+from leakbench.tools.compare import gate
 
 PLAIN = {"workloads": ["w"], "defenses": ["a"]}
 FAIR = PLAIN | {"baseline": "a:off"}

@@ -3,11 +3,11 @@ import json
 
 import pytest
 
-from leakbench.bundle import used
 from leakbench.catalog.index import Catalog
 from leakbench.errors import BadInput
 from leakbench.plan import claimed, planner
 from leakbench.plan.request import Request
+from leakbench.workflow import used
 
 TEXT = dict.fromkeys(("statement", "source", "hardware", "published"), "x")
 

@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from leakbench.probe import hierarchy, timer
-from leakbench.probe.prefetchers import Times, identify
-from leakbench.probe.walks import LINE_BYTES, WALKS
+from leakbench.tools.probe import hierarchy, timer
+from leakbench.tools.probe.prefetchers import Times, identify
+from leakbench.tools.probe.walks import LINE_BYTES, WALKS
 
 CACHES = {48: 5, 1280: 15, 12288: 60}
 MEMORY = 300

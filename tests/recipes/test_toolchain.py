@@ -8,11 +8,11 @@ import pytest
 
 from leakbench.build import programs
 from leakbench.build.arch import ARCHES
-from leakbench.bundle.snapshot import Snapshot
 from leakbench.catalog.index import Catalog
 from leakbench.errors import BadInput
 from leakbench.plan import planner
 from leakbench.plan.request import Request
+from leakbench.workflow.snapshot import Snapshot
 
 TOOLCHAIN = {"sources": ["cc.sh"], "build": 'ls > "$OUT/seen"; install cc.sh "$OUT/cc"'}
 

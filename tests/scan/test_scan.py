@@ -16,7 +16,7 @@ from leakbench.build import root
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
 from leakbench.errors import BadInput
-from leakbench.scan import tree
+from leakbench.tools.scan import tree
 
 pytestmark = pytest.mark.toolchain
 

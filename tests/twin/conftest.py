@@ -7,11 +7,11 @@ import yaml
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
-from leakbench.hosts.twin import TwinHost
-from leakbench.plan.setup import Setup
-from leakbench.targets.twin import TwinTarget
-from leakbench.twin import builds
-from leakbench.twin.machine import Machine
+from leakbench.catalog.machines import Machine
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.twin import builds
+from leakbench.hosts.twin.host import TwinHost
+from leakbench.hosts.twin.target import TwinTarget
 
 
 class Readings(dict):

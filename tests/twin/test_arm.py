@@ -7,8 +7,8 @@ import pytest
 
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
-from leakbench.hosts.twin import TwinHost
-from leakbench.twin import builds
+from leakbench.hosts.twin import builds
+from leakbench.hosts.twin.host import TwinHost
 
 pytestmark = [
     pytest.mark.twin,

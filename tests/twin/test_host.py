@@ -106,9 +106,9 @@ def test_qemus_own_complaint_is_reported(new_twin, machine):
 CONTROLLER = """
 import math, pathlib, signal, sys, yaml
 from leakbench.catalog.index import Catalog
-from leakbench.plan.setup import Setup
-from leakbench.targets.twin import TwinTarget
-from leakbench.twin.machine import Machine
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.twin.target import TwinTarget
+from leakbench.catalog.machines import Machine
 
 # A test runner in the background ignores SIGINT, and its children would too.
 signal.signal(signal.SIGINT, signal.default_int_handler)

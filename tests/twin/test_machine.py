@@ -3,8 +3,8 @@ import pytest
 import yaml
 from pydantic import ValidationError
 
-from leakbench.twin import builds
-from leakbench.twin.machine import Machine
+from leakbench.catalog.machines import Machine
+from leakbench.hosts.twin import builds
 
 FILES = {file.stem: file.read_text() for file in (builds.sources() / "machines").glob("*.yaml")}
 MISTAKES = {

@@ -9,7 +9,7 @@ import pytest
 
 from leakbench.build import root
 from leakbench.build.recipe import Recipe
-from leakbench.twin import builds
+from leakbench.hosts.twin import builds
 
 pytestmark = pytest.mark.toolchain
 SOURCES = Path(__file__).with_name("model")

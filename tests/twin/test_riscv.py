@@ -10,8 +10,8 @@ from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
 from leakbench.errors import BadInput
 from leakbench.hosts.base import HostLost
-from leakbench.hosts.twin import TwinHost
-from leakbench.twin import builds
+from leakbench.hosts.twin import builds
+from leakbench.hosts.twin.host import TwinHost
 
 pytestmark = [
     pytest.mark.twin,

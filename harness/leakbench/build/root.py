@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from leakbench import paths
-from leakbench.container import keeper, mode, sources
-from leakbench.container.overlay import Overlay
+from leakbench.build.container import keeper, mode, sources
+from leakbench.build.container.overlay import Overlay
 from leakbench.errors import BadInput, LeakbenchError
 from leakbench.storage import locked, write_atomic
 

@@ -9,12 +9,12 @@ from leakbench import paths
 from leakbench.catalog import reader
 from leakbench.catalog.circuits import Circuit
 from leakbench.catalog.experiments import EVERY, Experiment, LeakageStudy, OverheadStudy, Study
+from leakbench.catalog.machines import Machine
 from leakbench.catalog.manifests import Attack, Defense, Demands, Manifest, Victim, Workload
 from leakbench.errors import BadInput, suggest
 from leakbench.formats.benchmarks import READERS
 from leakbench.results.claim import Claim
 from leakbench.results.summary import UNDEFENDED, VARIANT
-from leakbench.twin.machine import Machine
 
 Found = TypeVar("Found", bound=Manifest | Machine)
 

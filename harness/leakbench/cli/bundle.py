@@ -29,10 +29,10 @@ def bundle(
 ) -> None:
     """Pack a run's raw data, settings and sources into one checksummed file."""
     from leakbench.analysis.summarise import analyse
-    from leakbench.bundle import archive, contents
-    from leakbench.bundle.sources import RECORD, Sources
     from leakbench.results.plan import PLAN, SUMMARY
+    from leakbench.results.sources import RECORD, Sources
     from leakbench.results.summary import Summary
+    from leakbench.tools.bundle import archive, contents
     from leakbench.workflow import stamps
 
     if not (folder / PLAN).exists():
@@ -67,13 +67,13 @@ def bundle(
 
 def repeat(file: Path, given: Mapping[str, object], start: "Callable[[Plan, Path], int]") -> int:
     """Plan a bundle's run again, and `start` it. `given` has the options that the user typed."""
-    from leakbench.bundle import differences
-    from leakbench.bundle.repeat import ORIGINAL, staged
     from leakbench.catalog import reader
     from leakbench.plan import planner
     from leakbench.plan.request import Request
     from leakbench.results.plan import SUMMARY
     from leakbench.storage import write_atomic
+    from leakbench.tools.bundle import differences
+    from leakbench.tools.bundle.repeat import ORIGINAL, staged
 
     if fixed := [name for name in given if name not in _MAY_DIFFER]:
         option = fixed[0].removesuffix("s") if isinstance(given[fixed[0]], list) else fixed[0]

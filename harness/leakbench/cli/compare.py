@@ -27,7 +27,7 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Fail on a regression: exit 1 for a new leak, a lost row or a higher cost; 3 if undecided."""
-    from leakbench.compare import baseline, gate, render
+    from leakbench.tools.compare import baseline, gate, render
 
     inputs = {baseline.file_of(path).resolve() for path in (old, new)}
     for file in filter(None, (markdown, junit)):

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from leakbench.catalog.index import Catalog
-    from leakbench.lab.checks import Check
+    from leakbench.hosts.lab.checks import Check
+    from leakbench.hosts.target import Target
     from leakbench.preflight import Finding
-    from leakbench.targets.base import Target
 
 
 def doctor(
@@ -30,7 +30,7 @@ def doctor(
     """Say what each platform can run, why not the rest, and how to fix what is missing."""
     from leakbench import preflight
     from leakbench.catalog.index import Catalog
-    from leakbench.targets.lab import LabTarget
+    from leakbench.hosts.lab.target import LabTarget
 
     catalog = Catalog()
     ours = preflight.findings()
@@ -72,11 +72,11 @@ def _targets(
 ) -> "Iterator[Target]":
     """A host that cannot be reached joins `problems`, and does not hide the others."""
     from leakbench.catalog.index import check_name
-    from leakbench.lab import hostfile
+    from leakbench.hosts.lab import hostfile
+    from leakbench.hosts.lab.target import LabTarget
     from leakbench.plan.request import Request
+    from leakbench.plan.targets import targets
     from leakbench.preflight import Finding
-    from leakbench.targets.lab import LabTarget
-    from leakbench.targets.select import targets
 
     if platform:
         check_name(platform, catalog.platforms, "platform", "--platform")
@@ -100,7 +100,7 @@ def _targets(
 
 
 def _obstacles(catalog: "Catalog", target: "Target") -> dict[str, str | None]:
-    from leakbench.plan.setup import Setup
+    from leakbench.hosts.setup import Setup
 
     found = {name: target.obstacle(Setup(), [each]) for name, each in catalog.attacks.items()}
     found |= {name: target.obstacle(Setup(), [each]) for name, each in catalog.workloads.items()}

@@ -28,9 +28,9 @@ def execute(
     from leakbench.catalog.index import Catalog
     from leakbench.formats import elf
     from leakbench.hosts import settings
+    from leakbench.hosts.setup import Setup
     from leakbench.plan.jobs import defense_trees
-    from leakbench.plan.setup import Setup
-    from leakbench.targets.select import twin
+    from leakbench.plan.targets import twin
 
     catalog = Catalog()
     target = twin(catalog, machine)

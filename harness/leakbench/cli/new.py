@@ -16,8 +16,8 @@ def new(
     name: str,
 ) -> None:
     """Write a working folder to start from, in your own project."""
-    from leakbench.scaffold import profile
-    from leakbench.scaffold.create import create
+    from leakbench.tools.scaffold import profile
+    from leakbench.tools.scaffold.create import create
 
     if kind == "profile":
         snakemake = Path(sys.executable).with_name("snakemake")

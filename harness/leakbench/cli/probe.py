@@ -13,8 +13,8 @@ from leakbench.errors import BadInput
 
 if TYPE_CHECKING:
     from leakbench.catalog.index import Catalog
-    from leakbench.targets.base import Target
-    from leakbench.twin.machine import Machine
+    from leakbench.catalog.machines import Machine
+    from leakbench.hosts.target import Target
 
 
 def probe(
@@ -33,13 +33,13 @@ def probe(
     """Find a platform's cache sizes, latencies, timer step and prefetchers, from timing alone."""
     from leakbench import paths
     from leakbench.catalog.index import Catalog
+    from leakbench.hosts.setup import Setup
     from leakbench.plan.request import Request
-    from leakbench.plan.setup import Setup
-    from leakbench.probe import machine_file as probed
-    from leakbench.probe import text
-    from leakbench.probe.survey import Survey
+    from leakbench.plan.targets import targets
     from leakbench.storage import write_atomic
-    from leakbench.targets.select import targets
+    from leakbench.tools.probe import machine_file as probed
+    from leakbench.tools.probe import text
+    from leakbench.tools.probe.survey import Survey
 
     catalog = Catalog()
     chosen = targets(catalog, Request(platform=platform, machines=machine or []))
@@ -78,8 +78,8 @@ def probe(
 def _template(file: Path, chosen: "list[Target]", catalog: "Catalog") -> "Machine":
     """Refuses what would go wrong only after the probe."""
     from leakbench.catalog import reader
-    from leakbench.probe.machine_file import TEMPLATES
-    from leakbench.twin.machine import Machine
+    from leakbench.catalog.machines import Machine
+    from leakbench.tools.probe.machine_file import TEMPLATES
 
     if len(chosen) != 1:
         raise BadInput("--machine-file describes one machine; name it with --machine")

@@ -58,9 +58,9 @@ def refresh(sources: Sequence[Path], page: Path, export: Path | None = None) -> 
     from tempfile import TemporaryDirectory
 
     from leakbench.analysis.summarise import analyse
-    from leakbench.bundle.contents import unpack
     from leakbench.report.folders import write_report
     from leakbench.results.plan import PLAN, SUMMARY
+    from leakbench.tools.bundle.contents import unpack
 
     with ExitStack() as held:
         unpacked: dict[Path, Path] = {}

@@ -15,9 +15,10 @@ def restore(
 ) -> None:
     """Put lab hosts back on their own kernel and settings, and remove all that we installed."""
     from leakbench.catalog.index import check_name
-    from leakbench.lab import homecoming, hostfile
-    from leakbench.lab.inventory import Inventory
-    from leakbench.targets.select import lab_hosts
+    from leakbench.hosts.lab import hostfile
+    from leakbench.hosts.lab import restore as restoring
+    from leakbench.hosts.lab.inventory import Inventory
+    from leakbench.plan.targets import lab_hosts
 
     if platform:
         check_name(platform, hostfile.PLATFORMS, "lab platform", "--platform")
@@ -27,5 +28,5 @@ def restore(
     for host in hosts:
         hostfile.require_dedicated(host)
     for host in hosts:
-        homecoming.hand_back(Inventory(host), remove=True, force=force)
+        restoring.hand_back(Inventory(host), remove=True, force=force)
         typer.echo(f"{host.name}: on its default kernel, with nothing of leakbench's left")

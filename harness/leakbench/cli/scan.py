@@ -22,7 +22,7 @@ def scan(
     as_json: Json = False,
 ) -> None:
     """Find clflush, clflushopt and clwb in ELF files: as instructions, hidden in code, or data."""
-    from leakbench.scan import render, tree
+    from leakbench.tools.scan import render, tree
 
     found = tree.scan(paths)
     if as_json:

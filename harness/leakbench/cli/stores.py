@@ -25,7 +25,7 @@ def stores(
     as_json: Json = False,
 ) -> None:
     """Emulate a static program, and report the stores that make a 16-byte block repeat."""
-    from leakbench.stores.trace import trace
+    from leakbench.tools.stores import trace
 
     found = trace(Path(command[0]), command[1:], function or [], silent)
     what = "are silent" if silent else "repeat a block"

@@ -13,13 +13,13 @@ from leakbench.build import programs
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
 from leakbench.catalog.manifests import Attack, Demands, Fixture, Setting, Victim, Workload
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.target import Target
 from leakbench.plan.request import Request
 from leakbench.plan.selection import Comparison
-from leakbench.plan.setup import Setup
 from leakbench.results.plan import Test
 from leakbench.results.summary import UNDEFENDED, VARIANT
 from leakbench.stats.size import trials_needed
-from leakbench.targets.base import Target
 
 # A measured run is noisier than a modelled one, and much cheaper.
 REPETITIONS = {

@@ -12,16 +12,16 @@ from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
 from leakbench.catalog.manifests import Manifest
 from leakbench.errors import BadInput
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.target import Target
 from leakbench.plan import claimed
 from leakbench.plan.jobs import Job, JobMaker
 from leakbench.plan.request import Request
 from leakbench.plan.selection import comparisons, shares
-from leakbench.plan.setup import Setup
+from leakbench.plan.targets import targets
 from leakbench.results.plan import StoredPlan
 from leakbench.results.raw import RawFiles
 from leakbench.results.summary import Provenance
-from leakbench.targets.base import Target
-from leakbench.targets.select import targets
 
 _RECORDED = ("snakemake", "numpy", "scipy", "pandas", "pyarrow", "matplotlib", "pydantic")
 

@@ -9,10 +9,10 @@ from leakbench.catalog.experiments import LeakageStudy, OverheadStudy, Study, sp
 from leakbench.catalog.index import Catalog, check_name
 from leakbench.catalog.manifests import Attack, Defense, Workload
 from leakbench.errors import BadInput
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.target import Target
 from leakbench.plan import claimed
 from leakbench.plan.request import Request
-from leakbench.plan.setup import Setup
-from leakbench.targets.base import Target
 
 
 @dataclass

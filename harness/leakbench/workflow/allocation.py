@@ -4,8 +4,8 @@
 import math
 
 from leakbench.build.recipe import Recipe
+from leakbench.hosts.twin.target import TwinTarget
 from leakbench.plan.jobs import Job
-from leakbench.targets.twin import TwinTarget
 
 # Two Snakemakes, the step, and either QEMU's translated code or one compiler.
 _BASE_MEGABYTES = 1536

@@ -13,8 +13,8 @@ from types import FrameType
 import psutil
 
 from leakbench.errors import LeakbenchError
+from leakbench.hosts.target import Target
 from leakbench.plan.planner import Plan
-from leakbench.targets.base import Target
 from leakbench.workflow import stamps
 
 _Handler = Callable[[int, FrameType | None], object] | signal.Handlers

@@ -13,7 +13,7 @@ from leakbench import paths
 from leakbench.build.recipe import Recipe
 from leakbench.catalog import reader
 from leakbench.errors import LeakbenchError
-from leakbench.lab import hostfile, owner
+from leakbench.hosts.lab import hostfile, owner
 from leakbench.plan import planner
 from leakbench.plan.request import Request
 from leakbench.results.plan import PLAN

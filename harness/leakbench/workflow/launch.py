@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from leakbench import paths
-from leakbench.lab import owner
+from leakbench.hosts.lab import owner
 from leakbench.plan.request import Request
 from leakbench.results.plan import REPORT
 from leakbench.workflow import stamps

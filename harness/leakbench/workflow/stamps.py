@@ -11,11 +11,11 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from leakbench.build.recipe import Recipe
-from leakbench.bundle.snapshot import Snapshot
 from leakbench.errors import BadInput
 from leakbench.plan.planner import Plan
 from leakbench.results.plan import PLAN
 from leakbench.storage import locked, write_atomic
+from leakbench.workflow.snapshot import Snapshot
 
 FOLDER = ".workflow"
 REQUEST = f"{FOLDER}/request.json"

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from leakbench.stores.trace import trace
+from leakbench.tools.stores import trace
 
 pytestmark = pytest.mark.toolchain
 

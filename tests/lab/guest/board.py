@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leakbench.build import root
-from leakbench.twin import boards, devicetree, qemu
-from leakbench.twin.machine import ArmCpu, Machine
+from leakbench.catalog.machines import ArmCpu, Machine
+from leakbench.hosts.twin import boards, devicetree, qemu
 
 SSH_SOCKET = "ssh.socket"
 SEED_DISK = "seed.tar"

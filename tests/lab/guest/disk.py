@@ -8,7 +8,7 @@ from guest import board
 from leakbench.build import root
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
-from leakbench.twin import builds
+from leakbench.hosts.twin import builds
 
 _HERE = Path(__file__).parent
 _ENROL = """openssl req -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=leakbench-test-key \\

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import yaml
 
-from leakbench.twin import builds
-from leakbench.twin.machine import Machine
+from leakbench.catalog.machines import Machine
+from leakbench.hosts.twin import builds
 
 _EVERYWHERE = (
     *("systemd-sysv", "udev", "dbus", "libpam-systemd", "openssh-server", "sudo", "cron"),

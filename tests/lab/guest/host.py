@@ -11,7 +11,7 @@ from guest import board, disk, identity
 from guest.distribution import Distribution
 from guest.link import Link
 from guest.power import Power
-from leakbench.twin import builds
+from leakbench.hosts.twin import builds
 
 
 class LabGuest:

@@ -12,7 +12,7 @@ import pytest
 
 from leakbench import paths
 from leakbench.hosts.base import Completed
-from leakbench.lab import survey
+from leakbench.hosts.lab import survey
 
 SAMPLES = Path(os.environ.get("LEAKBENCH_SAMPLES", Path(__file__).parents[4] / "shared/samples"))
 CPU = "sys/devices/system/cpu"

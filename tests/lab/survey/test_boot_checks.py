@@ -6,8 +6,8 @@ import struct
 
 import pytest
 
-from leakbench.lab import checks_boot
-from leakbench.lab.hostfile import HostFile
+from leakbench.hosts.lab import checks_boot
+from leakbench.hosts.lab.hostfile import HostFile
 
 EFI = "sys/firmware/efi/efivars"
 SECURE_BOOT = {f"{EFI}/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c": b"\6\0\0\0\1"}

@@ -3,8 +3,8 @@
 
 import pytest
 
-from leakbench.lab import checks, survey
-from leakbench.lab.hostfile import HostFile
+from leakbench.hosts.lab import checks, survey
+from leakbench.hosts.lab.hostfile import HostFile
 
 HOST = HostFile(ssh="spare", platform="intel")
 BROADWELL, SKYLAKE, HASWELL = 0x4F, 0x55, 0x3F

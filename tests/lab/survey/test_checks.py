@@ -6,8 +6,8 @@ import pytest
 
 from leakbench import paths
 from leakbench.errors import BadInput
-from leakbench.lab import checks, checks_prefetch
-from leakbench.lab.hostfile import HostFile
+from leakbench.hosts.lab import checks, checks_prefetch
+from leakbench.hosts.lab.hostfile import HostFile
 
 CPU = "sys/devices/system/cpu"
 TREE = "sys/firmware/devicetree/base"

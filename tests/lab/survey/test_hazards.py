@@ -4,7 +4,7 @@
 import pytest
 
 from leakbench.errors import BadInput
-from leakbench.lab.inventory import Inventory
+from leakbench.hosts.lab.inventory import Inventory
 from leakbench.plan import planner
 from leakbench.plan.request import Request
 
@@ -15,7 +15,7 @@ def plan(project, intel, monkeypatch):
 
     monkeypatch.setattr(Inventory, "_look", lambda inventory: intel.survey())
     # Another run's environment would make the inventory skip its survey.
-    monkeypatch.setattr("leakbench.lab.owner.inherited", lambda: False)
+    monkeypatch.setattr("leakbench.hosts.lab.owner.inherited", lambda: False)
 
     def make(hazards, **options):
         project.write("hosts/intel.yaml", f"ssh: unused\ndedicated: true\nhazards: [{hazards}]")

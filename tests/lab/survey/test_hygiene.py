@@ -5,7 +5,7 @@ import pytest
 
 from leakbench import paths
 from leakbench.errors import BadInput, Unsupported
-from leakbench.lab import hygiene
+from leakbench.hosts.lab import hygiene
 
 CPU = "sys/devices/system/cpu"
 PI_FLAGS = "sys/devices/platform/soc/soc:firmware/get_throttled"

@@ -3,8 +3,8 @@
 
 import pytest
 
-from leakbench.lab import checks, hygiene
-from leakbench.lab.hostfile import HostFile
+from leakbench.hosts.lab import checks, hygiene
+from leakbench.hosts.lab.hostfile import HostFile
 
 CPU = "sys/devices/system/cpu"
 TREE = "sys/firmware/devicetree/base"

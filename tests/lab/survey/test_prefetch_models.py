@@ -7,8 +7,8 @@ import pytest
 
 from leakbench import paths
 from leakbench.catalog.index import Catalog
-from leakbench.lab import checks, checks_prefetch
-from leakbench.lab.hostfile import HostFile
+from leakbench.hosts.lab import checks, checks_prefetch
+from leakbench.hosts.lab.hostfile import HostFile
 
 HOST = HostFile(ssh="spare", platform="intel")
 DEFENSES = paths.shipped() / "defenses"

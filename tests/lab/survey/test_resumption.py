@@ -3,7 +3,7 @@
 
 import pytest
 
-from leakbench.lab.resumption import Resumption
+from leakbench.hosts.lab.resumption import Resumption
 
 UPGRADE = {
     "proc/sys/kernel/osrelease": "6.1.1",

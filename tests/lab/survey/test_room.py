@@ -4,7 +4,7 @@
 import pytest
 
 from leakbench.errors import BadInput
-from leakbench.lab.inventory import Inventory
+from leakbench.hosts.lab.inventory import Inventory
 from leakbench.plan import planner
 from leakbench.plan.request import Request
 

@@ -5,8 +5,8 @@ import pytest
 
 from leakbench.errors import LeakbenchError
 from leakbench.hosts.base import Completed
-from leakbench.lab import checks, survey
-from leakbench.lab.hostfile import HostFile
+from leakbench.hosts.lab import checks, survey
+from leakbench.hosts.lab.hostfile import HostFile
 
 TREE = "sys/firmware/devicetree/base"
 

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""The machine that leakbench runs on."""

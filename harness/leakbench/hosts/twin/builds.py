@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: MIT
+"""Recipes for what a twin needs: its kernel, the QEMU plugin and the initramfs."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from leakbench import paths
+from leakbench.build import debian
+from leakbench.build import kernel as linux
+from leakbench.build.arch import ARCHES
+from leakbench.build.recipe import Fingerprinted, Recipe
+from leakbench.catalog.machines import Machine
+
+CFLAGS = "-O2 -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter"
+_QEMU = {
+    "x86_64": "qemu-system-x86/backports",
+    "aarch64": "qemu-system-arm/backports",
+    "riscv64": "qemu-system-riscv/backports",
+}
+_FILES = {
+    "x86_64": "qemu/x86_*.c",
+    "aarch64": "qemu/aarch64.c qemu/arm_*.c",
+    "riscv64": "qemu/riscv64.c",
+}
+# Zydis and Unicorn decode and run the instructions of a transient window.
+_LIBRARIES = {"x86_64": ("libzydis-dev", "libunicorn-dev")}
+_LINKED = {"x86_64": "/tmp/unicorn.o -lZydis -lm"}
+# Unicorn has functions named like QEMU's and GLib's, so all but its API must be made local.
+_ISOLATE_UNICORN = """gcc -r -u uc_open -l:libunicorn.a -o /tmp/unicorn.o
+objcopy --wildcard --keep-global-symbol='uc_*' /tmp/unicorn.o"""
+
+
+def sources() -> Path:
+    return paths.shipped() / "platforms" / "twin"
+
+
+def kernel(
+    machine: Machine,
+    fragments: Sequence[Path] = (),
+    series: Mapping[str, Path] | None = None,
+    source: Fingerprinted | None = None,
+) -> Recipe:
+    own = [sources() / "kernel" / f"{name}.config" for name in ("base", machine.arch)]
+    return linux.image(ARCHES[machine.arch], [*own, *fragments], series or {}, source)
+
+
+def plugin_header() -> Recipe:
+    """include/plugins/qemu-plugin.h, which is in no binary package."""
+    return debian.source("qemu/backports", members=["include/plugins/qemu-plugin.h"])
+
+
+def plugin(machine: Machine) -> Recipe:
+    """twin.so, for the controller's own architecture. It brings QEMU into the Debian root."""
+    files = "model/*.c qemu/{accesses,adapter,channel,counters,guest_state}.c "
+    files += _FILES[machine.arch]
+    script = f"""cd /run/in
+{_ISOLATE_UNICORN if machine.arch == "x86_64" else ""}
+gcc {CFLAGS} -flto -shared -fPIC -fvisibility=hidden -fno-plt -Iheader/include/plugins \\
+    $(pkg-config --cflags glib-2.0) {files} {_LINKED.get(machine.arch, "")} -o /run/out/twin.so
+"""
+    inputs: dict[str, Path | Recipe] = {
+        name: sources() / name for name in ("model", "qemu", "agent/hypercall.h")
+    }
+    inputs["header"] = plugin_header()
+    packages = [_QEMU[machine.arch], "gcc", "libc6-dev", "libglib2.0-dev", "pkgconf"]
+    packages += _LIBRARIES.get(machine.arch, ())
+    return Recipe(f"twin-plugin-{machine.arch}", script, inputs, tuple(packages), seconds=20)
+
+
+def initramfs(machine: Machine) -> Recipe:
+    """The agent as init, and BusyBox, in a merged-/usr tree."""
+    arch = ARCHES[machine.arch]
+    script = f"""mkdir -p usr/bin usr/sbin usr/lib usr/lib64 dev proc sys tmp
+for name in bin sbin lib lib64; do ln -s usr/$name $name; done
+{arch.cc} {CFLAGS} -static -s /run/in/agent/agent.c -o init
+cp /run/in/busybox/usr/bin/busybox usr/bin/
+ln -s busybox usr/bin/sh
+chmod -R u=rwx,go=rx .
+find . -exec touch -h -d @0 {{}} +
+find . | LC_ALL=C sort | cpio -o -H newc -R 0:0 --reproducible > /run/out/initramfs
+"""
+    inputs: dict[str, Path | Recipe] = {
+        "agent": sources() / "agent",
+        "busybox": debian.binaries(arch, ["busybox-static"]),
+    }
+    return Recipe(f"twin-initramfs-{arch.name}", script, inputs, ("cpio", *arch.compiler_packages))
+
+
+def runtime(machine: Machine) -> list[Recipe]:
+    """Everything but the kernel."""
+    return [plugin(machine), initramfs(machine)]

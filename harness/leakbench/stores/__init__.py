@@ -1,2 +1,0 @@
-# SPDX-License-Identifier: MIT
-"""`leakbench stores`: the stores of a run that repeat a value, by function and instruction."""

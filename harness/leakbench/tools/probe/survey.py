@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: MIT
+"""One whole probe of a machine, in one start of its host."""
+
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+from leakbench.build.recipe import Recipe
+from leakbench.hosts import settings
+from leakbench.hosts.setup import Setup
+from leakbench.hosts.target import Target
+from leakbench.plan.jobs import defense_trees
+from leakbench.tools.probe import hierarchy, prefetchers, program
+from leakbench.tools.probe.findings import Findings
+from leakbench.tools.probe.walks import WALKS, Walk
+
+# Where others share the caches, what is left for us changes from one moment to the next.
+_PASSES = 8
+
+
+class Survey:
+    def __init__(self, target: Target, setup: Setup) -> None:
+        setup = replace(setup, own_kernel=setup.needs_kernel(target.arch.name))
+        self._target, self._setup = target, setup
+        self._trees = [*defense_trees(target, setup), program.recipe(target.arch)]
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        return [*self._target.recipes(self._setup), *self._trees]
+
+    def run(self, *, seed: int, console: Path) -> Findings:
+        target, setup = self._target, self._setup
+        for recipe in self.recipes:
+            recipe.ensure()
+        seen = _Observations()
+        target.require([setup])
+        with ExitStack() as held:
+            held.callback(target.finish)
+            host = held.enter_context(target.host(setup, seed=seed, console=console))
+            host.install([tree.output for tree in self._trees])
+            with settings.defended(host, setup.defenses):
+                probe = program.Program(host, setup.launcher("workload"), seed)
+                timer = probe.timer()
+                for _ in range(1 if target.repeatable else _PASSES):
+                    seen.add_pass(probe)
+                # Twice the largest working set, of which the LLC then holds little.
+                gather = probe.gather(2 * max(seen.sweep))
+                settings.verify(host, setup.defenses)
+        levels = hierarchy.levels(seen.sweep, seen.miss_penalty)
+        memory = levels.memory_latency
+        return Findings(
+            machine=target.name,
+            info=target.info,
+            defense=setup.name,
+            seed=seed,
+            timer=timer,
+            hierarchy=levels,
+            overlap=round(memory / gather, 1) if memory and gather else None,
+            prefetchers={
+                name: prefetchers.identify([seen.times[walk] for walk in walks])
+                for name, walks in WALKS.items()
+            },
+            seconds={part: round(seconds, 2) for part, seconds in seen.seconds.items()},
+        )
+
+
+class _Observations:
+    def __init__(self) -> None:
+        self.times: dict[Walk, prefetchers.Times] = {}
+        self.sweep: hierarchy.Sweep = {}
+        self.seconds = {"prefetchers": 0.0, "caches": 0.0}
+
+    @property
+    def miss_penalty(self) -> float:
+        return median(times.miss_penalty for times in self.times.values())
+
+    def add_pass(self, probe: program.Program) -> None:
+        started = time.monotonic()
+        for walk in (walk for walks in WALKS.values() for walk in walks):
+            times = probe.walk(walk)
+            self.times[walk] = self.times[walk] + times if walk in self.times else times
+        walked = time.monotonic()
+        self.sweep = hierarchy.sweep(probe.chase, self.miss_penalty, self.sweep)
+        self.seconds["prefetchers"] += walked - started
+        self.seconds["caches"] += time.monotonic() - walked

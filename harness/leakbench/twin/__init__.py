@@ -1,2 +1,0 @@
-# SPDX-License-Identifier: MIT
-"""The twin: its machine files, what is built for it, and how QEMU is started and spoken to."""
