@@ -8,12 +8,14 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 .NOTPARALLEL:
 
 ARGS ?= --brief
-# A failed test on one platform still leaves a report for both.
+# The page is there as soon as `local` is done, and a failed test still leaves one for both.
 report: setup
 	@status=0; \
 	for platform in local twin; do \
 		$(BIN)/leakbench run --platform $$platform $(ARGS) || status=$$?; \
 		[ $$status -le 1 ] || exit $$status; \
+		[ $$platform = twin ] || { cp results/local/report.html results/report.html && \
+			echo "First report, until the twin is done: results/report.html"; }; \
 	done; \
 	$(BIN)/leakbench report results/local results/twin --out results/report.html > /dev/null && \
 	echo "Report for both: results/report.html" && exit $$status

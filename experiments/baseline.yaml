@@ -12,4 +12,3 @@ overhead:
   - workloads: [lmbench, stream-read]
     defenses: [prefetch-off]
     machines: [cortex-a72]
-    brief: false

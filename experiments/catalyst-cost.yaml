@@ -6,7 +6,6 @@ overhead:
   - workloads: [aes-file]
     defenses: [catalyst]
     machines: &machines [haswell-ep, intel]
-    brief: false
   - workloads: [modexp]
     defenses: [catalyst]
     machines: *machines

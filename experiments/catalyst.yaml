@@ -9,7 +9,6 @@ leakage:
   - attacks: [prime-probe-llc]
     defenses: ["catalyst:unused"]
     machines: [haswell-ep, intel]
-    brief: false
   - attacks: [prime-probe-llc]
     victims: [aes-tables]
     defenses: [catalyst, "catalyst:unused", cat-partition]

@@ -10,7 +10,6 @@ overhead:
   - workloads: [embedded]
     defenses: ["flush-naive:entry", "fase-llsf:entry"]
     machines: [rocket]
-    brief: false
   - workloads: [aes-stream]
     defenses: ["flush-naive:entry", "fase-llsf:entry", "fase-clsf:entry"]
     machines: [rocket]

@@ -18,12 +18,10 @@ leakage:
     victims: [kernel-update]
     defenses: [flush-naive:entry, fase-llsf:entry, fase-clsf:entry]
     machines: [rocket]
-    brief: false
   - attacks: [evict-reload-l1]
     params: *processes
     defenses: &all [flush-naive, fase-llsf, fase-clsf, fase-llsf:entry, fase-clsf:entry]
     machines: [rocket]
-    brief: false
   - attacks: [prime-probe-l1]
     victims: [table-update]
     params: *processes
@@ -34,7 +32,6 @@ leakage:
     params: *processes
     defenses: [flush-naive]
     machines: &others [comet-lake, cortex-a72, intel, arm-rpi4]
-    brief: false
   - attacks: [prime-probe-l1]
     victims: [kernel-lookup]
     defenses: [flush-naive:entry]

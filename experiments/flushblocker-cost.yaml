@@ -9,7 +9,6 @@ overhead:
   - workloads: [apache]
     defenses: [flushblocker]
     machines: *machines
-    brief: false
   - workloads: [redis]
     defenses: [flushblocker]
     machines: *machines

@@ -12,13 +12,11 @@ leakage:
     defenses: [flushblocker, kpti]
     machines: [haswell-ep]
     boot: [pti=off]
-    brief: false
   # This CPU is immune, so the defense must get no credit.
   - attacks: [meltdown]
     defenses: [flushblocker]
     machines: [comet-lake]
     boot: [pti=off]
-    brief: false
   - attacks: [flush-reload]
     params: {reset: [flush, evict]}
     defenses: [flushblocker]

@@ -11,21 +11,17 @@ leakage:
     params: {scope: [smt-sibling]}
     defenses: [prefence]
     machines: [comet-lake, intel]
-    brief: false
   # The only row that needs the context-switch hook: elsewhere the victim's own prctl suffices.
   - attacks: [shin]
     victims: [gf2m-switched]
     defenses: [prefence]
     machines: [comet-lake, cortex-a72, intel, arm-rpi4]
-    brief: false
   - attacks: [sms]
     defenses: [prefence]
     machines: [cortex-a72, arm-rpi4]
-    brief: false
   - attacks: [stride-training]
     defenses: [prefence]
     machines: [comet-lake, cortex-a72, intel, arm-rpi4]
-    brief: false
   - attacks: [shin]
     params: {scope: [same-process, cross-process]}
     defenses: [prefence, "prefence:process", "prefence:unused"]
@@ -41,22 +37,18 @@ overhead:
   - workloads: [lighttpd]
     defenses: &configurations [prefetch-off, "prefence:unused", "prefence:process", prefence]
     machines: [comet-lake, intel, arm-rpi4]
-    brief: false
   - workloads: [context-switch]
     defenses: ["prefence:unused", prefence]
     machines: [comet-lake, intel]
-    brief: false
   - workloads: [mark-section]
     defenses: [prefence]
     machines: [comet-lake, intel]
-    brief: false
   - workloads: [gf2m-square]
     defenses: [prefence]
     machines: [comet-lake, cortex-a72, intel, arm-rpi4]
   - workloads: [aes-encrypt]
     defenses: [prefence]
     machines: [cortex-a72, arm-rpi4]
-    brief: false
   - workloads: [lighttpd]
     defenses: *configurations
     machines: [comet-lake, cortex-a72, intel, arm-rpi4]

@@ -12,7 +12,6 @@ overhead:
   - workloads: [crypto]
     defenses: [zebrafix]
     machines: *hardware
-    brief: false
   - workloads: [crypto]
     defenses: ["zebrafix:unused", zebrafix-dmp]
     machines: *hardware

@@ -15,13 +15,11 @@ leakage:
     victims: [ladder]
     defenses: *both
     machines: *hardware
-    brief: false
   # A CPU that compares less than a block.
   - attacks: [silent-store]
     params: {width: [8]}
     defenses: *both
     machines: *hardware
-    brief: false
   # The change of compiler alone must get no credit.
   - attacks: [ciphertext, silent-store, dmp]
     victims: [ct-swap, ladder]

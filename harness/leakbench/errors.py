@@ -2,6 +2,7 @@
 """The errors that reach the user as one message, and the exit status of each."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 
 
@@ -19,6 +20,11 @@ class BadInput(LeakbenchError):
     """Something the user gave is wrong. The message names the cause and the fix."""
 
     exit_status = 2
+
+
+def notice(text: str) -> None:
+    """Tell the user at once what takes time, or goes another way than they asked."""
+    print(f"leakbench: {text}", file=sys.stderr, flush=True)
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:

@@ -3,12 +3,11 @@
 
 import fcntl
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from leakbench.errors import BadInput
+from leakbench.errors import BadInput, notice
 
 # Not under TMPDIR: every user of the machine has to meet at the same file.
 _MACHINE_LOCK = Path("/tmp/leakbench-machine.lock")
@@ -52,7 +51,7 @@ def locked(path: Path, *, shared: bool = False, busy: str | None = None) -> Iter
         except BlockingIOError:
             if busy:
                 raise BadInput(busy) from None
-            print(f"waiting for another leakbench process ({path})", file=sys.stderr, flush=True)
+            notice(f"waiting for another leakbench process ({path})")
             fcntl.flock(descriptor, mode)
         yield
     finally:

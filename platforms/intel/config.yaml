@@ -4,8 +4,10 @@ configfile: request.yaml
 cores: all
 keep-going: true
 scheduler: greedy
-# Names hold content hashes, and leakbench has a lock that a kill releases.
+# The plan is stored from the process that made it.
+force-use-threads: true
+# Names hold content hashes, files appear whole or not at all, and our lock ends with a kill.
 rerun-triggers: mtime
-rerun-incomplete: true
+ignore-incomplete: true
+keep-incomplete: true
 nolock: true
-drop-metadata: true

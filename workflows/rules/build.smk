@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: MIT
+# The build itself stays in the cache, which other runs share. The output names it.
 rule build:
     input:
         before_build,
     output:
-        stamps.build("{key}"),
+        path(files.build("{recipe}")),
     log:
-        "logs/build.{key}.log",
+        path("logs/build.{recipe}.log"),
     threads: build_threads
     resources:
         runtime=build_runtime,
         mem_mb=build_memory,
     params:
         step=graph.step,
-        job=user_of_build,
     shell:
-        "{params.step} build {wildcards.key:q} {params.job:q} 2> {log:q}"
+        "{params.step} build {wildcards.recipe:q} 2>&1 | tee {log:q}"

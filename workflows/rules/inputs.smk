@@ -1,49 +1,50 @@
 # SPDX-License-Identifier: MIT
-# Checks the config, and plans. A dry run leaves the results folder as it is.
-graph = Graph(
-    config,
-    executing=workflow.is_main_process and not workflow.output_settings.dryrun,
-    submitted=not workflow.is_main_process,
-)
+# Checks the config, and works out in memory what there is to do.
+graph = Graph(config)
+path = graph.path
 
 
-# A job's name holds the hash of its inputs, so their age says nothing.
+def ordered(fresh, earlier):
+    return [*fresh, *ancient(earlier)]
+
+
 def before_build(wildcards):
-    return ancient(graph.before_build(wildcards.key))
-
-
-def user_of_build(wildcards):
-    return graph.user_of(wildcards.key)
-
-
-def before_job(wildcards):
-    return ancient(graph.before_job(wildcards.job))
-
-
-def jobs_of_host(wildcards):
-    return graph.jobs_of_host(wildcards.host)
+    return ordered(*graph.before_build(wildcards.recipe))
 
 
 def build_threads(wildcards):
-    return graph.build_threads(wildcards.key, workflow.cores)
-
-
-def job_threads(wildcards):
-    return graph.job_threads(wildcards.job)
+    return workflow.cores if graph.plan.recipes[wildcards.recipe].parallel else 1
 
 
 def build_runtime(wildcards, attempt):
-    return attempt * allocation.build_minutes(graph.plan.recipes[wildcards.key])
+    return attempt * allocation.build_minutes(graph.plan.recipes[wildcards.recipe])
 
 
 def build_memory(wildcards, threads, attempt):
     return attempt * allocation.build_megabytes(threads)
 
 
-def job_runtime(wildcards, attempt):
+# `end` is what the id of a job's first test adds to the job's own.
+def before_job(end=""):
+    return lambda wildcards: ordered(*graph.before_job(wildcards.job + end))
+
+
+def tests_of_job(end=""):
+    return lambda wildcards: [test.id for test in graph.jobs[wildcards.job + end].tests]
+
+
+def job_threads(wildcards):
     job = graph.plan.jobs[wildcards.job]
-    return attempt * allocation.job_minutes(job, graph.plan.request.timeout)
+    return 0 if job.target.remote else job.setup.cpus
+
+
+def job_runtime(wildcards, attempt):
+    return attempt * allocation.job_minutes(graph.plan.jobs[wildcards.job])
 
 
 def job_memory(wildcards, attempt):
     return attempt * allocation.job_megabytes(graph.plan.jobs[wildcards.job])
+
+
+def results_of_host(wildcards):
+    return graph.results(wildcards.host)

@@ -3,13 +3,14 @@
 rule hand_back:
     localrule: True
     input:
-        jobs_of_host,
+        edition=rules.plan.output.edition,
+        results=results_of_host,
     output:
-        stamps.handed_back("{host}"),
+        path(files.handed_back("{host}")),
     log:
-        "logs/hand-back.{host}.log",
+        path("logs/hand-back.{host}.log"),
     threads: 0
     params:
         step=graph.step,
     shell:
-        "{params.step} hand_back {wildcards.host:q} 2> {log:q}"
+        "{params.step} hand_back {wildcards.host:q} 2>&1 | tee {log:q}"

@@ -1,47 +1,29 @@
 # SPDX-License-Identifier: MIT
-localrules:
-    analyse,
-    report_page,
-    check,
-
-
 rule analyse:
+    localrule: True
     input:
-        jobs=graph.all_jobs(),
-        plan=graph.stored_plan,
+        plan=rules.plan.output.plan,
+        edition=rules.plan.output.edition,
+        results=graph.results(),
     output:
-        SUMMARY,
+        report(path(SUMMARY), category="Results"),
     log:
-        "logs/analyse.log",
+        path("logs/analyse.log"),
     params:
         step=graph.step,
     shell:
-        "{params.step} analyse 2> {log:q}"
+        "{params.step} analyse 2>&1 | tee {log:q}"
 
 
 rule report_page:
+    localrule: True
     input:
-        summary=SUMMARY,
+        summary=rules.analyse.output,
     output:
-        REPORT,
+        report(path(REPORT), category="Results"),
     log:
-        "logs/report.log",
+        path("logs/report.log"),
     params:
         step=graph.step,
     shell:
-        "{params.step} report 2> {log:q}"
-
-
-# Last, so that a run with failed tests still has its report when it exits with 1.
-rule check:
-    input:
-        report=REPORT,
-        hosts=graph.all_hosts(),
-    output:
-        stamps.COMPLETE,
-    log:
-        "logs/check.log",
-    params:
-        step=graph.step,
-    shell:
-        "{params.step} check 2>&1 | tee {log:q}"
+        "{params.step} report 2>&1 | tee {log:q}"

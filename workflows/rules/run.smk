@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: MIT
 rule run_job:
     input:
-        before_job,
+        before_job(),
     output:
-        stamps.job("{job}"),
+        graph.raw_files("{job}"),
+    wildcard_constraints:
+        job="[^/@]+",
     log:
-        "logs/{job}.log",
+        path("logs/{job}.log"),
     threads: job_threads
     resources:
         runtime=job_runtime,
@@ -14,5 +16,32 @@ rule run_job:
     localrule: not graph.repeatable
     params:
         step=graph.step,
+        tests=tests_of_job(),
     shell:
-        "{params.step} run {wildcards.job:q} 2> {log:q}"
+        "{params.step} run {params.tests:q} 2>&1 | tee {log:q}"
+
+
+# A rule has a fixed number of outputs, so a workload of several benchmarks gets its own.
+for batch, (ends, jobs) in graph.batches().items():
+
+    rule:
+        name:
+            batch
+        input:
+            before_job(ends[0]),
+        output:
+            graph.raw_files(*("{job}" + end for end in ends)),
+        wildcard_constraints:
+            job=jobs,
+        log:
+            path("logs/{job}.log"),
+        threads: job_threads
+        resources:
+            runtime=job_runtime,
+            mem_mb=job_memory,
+        localrule: not graph.repeatable
+        params:
+            step=graph.step,
+            tests=tests_of_job(ends[0]),
+        shell:
+            "{params.step} run {params.tests:q} 2>&1 | tee {log:q}"

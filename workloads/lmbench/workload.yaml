@@ -32,5 +32,4 @@ benchmarks:
     output: lmbench
     # It ignores ENOUGH and times 0.1 s at every size, which takes the twin seconds.
     tier: {modelled: full}
-    brief: false
     seconds: {measured: 8, modelled: 100}

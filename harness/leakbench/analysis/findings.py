@@ -19,13 +19,17 @@ def rows(group: Sequence[Outcome], evidence: Evidence) -> Iterator[FindingRow]:
             defense=test.defense,
             machine=test.machine,
             evidence=evidence,
-            params=test.params,
+            params=test.row_params,
         )
         for each in outcome.parse(partial(benchmarks.read, test.output or "")) or []:
             fields: dict[str, object] = (
                 {"reason": f"no result: {each.reason}"}
                 if isinstance(each, Gap)
-                else {"value": each.value, "unit": each.unit, "params": test.params | each.params}
+                else {
+                    "value": each.value,
+                    "unit": each.unit,
+                    "params": test.row_params | each.params,
+                }
             )
             yield blank.model_copy(update={"metric": each.metric} | fields)
         if outcome.problem:

@@ -73,7 +73,7 @@ def _row(outcome: Outcome, control: Control, evidence: Evidence, out: Path) -> L
         defense=test.defense,
         machine=test.machine,
         evidence="modelled" if test.modelled else evidence,
-        params=test.params,
+        params=test.row_params,
         verdict="unsupported" if outcome.unsupported else "inconclusive",
         reason=outcome.unsupported or "",
     )

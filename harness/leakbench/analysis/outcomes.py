@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: MIT
 """What became of each planned test."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from leakbench.errors import BadInput
+from leakbench.results import versions
 from leakbench.results.plan import Test
 from leakbench.results.raw import RawFiles, Result
 from leakbench.results.summary import Failure
@@ -50,6 +51,20 @@ class Outcome:
         except BadInput as error:
             self.fail(str(error), f"{self.files.relative}/stdout.gz")
             return None
+
+
+def refuse_mixed(compared: Iterable[Outcome]) -> None:
+    """Fail those that were made with other package versions than the newest of them."""
+    done = [(each.result, each) for each in compared if each.result and not each.problem]
+    newest: dict[str, str] = {}
+    for result, outcome in sorted(done, key=lambda pair: pair[0].finished, reverse=True):
+        if change := versions.change(result.packages, newest):
+            outcome.fail(
+                f"it was made with other packages than the tests that it is compared with "
+                f"({change}); the same command measures it again"
+            )
+        else:
+            newest = result.packages | newest
 
 
 def of(test: Test, out: Path) -> Outcome:

@@ -11,7 +11,7 @@ from leakbench.analysis.outcomes import Outcome
 from leakbench.formats import benchmarks
 from leakbench.formats.measurement import Gap, Measurement
 from leakbench.results.plan import Test
-from leakbench.results.summary import GEOMEAN, VARIANT, Evidence, OverheadRow
+from leakbench.results.summary import GEOMEAN, Evidence, OverheadRow
 from leakbench.stats import overhead
 
 Point = tuple[str, tuple[tuple[str, str | int | float], ...]]  # a metric and its params
@@ -66,9 +66,7 @@ def sides(group: Sequence[Outcome]) -> list[Side]:
     found: dict[tuple[object, ...], Side] = {}
     for outcome in group:
         test = outcome.test
-        found.setdefault((test.defense, test.params.get(VARIANT), test.control), Side(test)).add(
-            outcome
-        )
+        found.setdefault((test.defense, test.variant, test.control), Side(test)).add(outcome)
     return list(found.values())
 
 
@@ -89,7 +87,7 @@ def _compare(baseline: Side, side: Side, evidence: Evidence) -> Iterator[Overhea
         baseline_defended=baseline.test.stands_in,
         machine=test.machine,
         evidence=evidence,
-        params=test.params,
+        params=test.row_params,
         control=test.control,
     )
     if not (side.values and baseline.values):
@@ -104,7 +102,7 @@ def _compare(baseline: Side, side: Side, evidence: Evidence) -> Iterator[Overhea
         before, after = list(baseline.runs(point).values()), list(side.runs(point).values())
         figures: dict[str, object] = {
             "metric": kind.metric,
-            "params": test.params | kind.params,
+            "params": test.row_params | kind.params,
             "unit": kind.unit,
             "baseline_mean": fmean(before) if before else None,
             "defense_mean": fmean(after) if after else None,

@@ -7,8 +7,11 @@ from pathlib import Path
 
 from leakbench.analysis import claims, findings, leakage, outcomes, overhead
 from leakbench.analysis.outcomes import Outcome
+from leakbench.results import versions
 from leakbench.results.plan import PLAN, SUMMARY, StoredPlan
-from leakbench.results.summary import LeakageRow, Provenance, Published, Summary
+from leakbench.results.summary import SNAPSHOT, LeakageRow, Provenance, Published, Summary
+
+_LATEST = {"date": "finished", SNAPSHOT: "snapshot", "fell back to it because": "fallback"}
 
 
 def analyse(out: Path) -> Summary:
@@ -18,6 +21,8 @@ def analyse(out: Path) -> Summary:
     groups: dict[str, list[Outcome]] = defaultdict(list)
     for outcome in every:
         groups[outcome.test.group].append(outcome)
+    for group in groups.values():
+        outcomes.refuse_mixed([*group, *groups.get(group[0].test.reference or "", [])])
 
     summary = Summary(provenance=_provenance(plan.provenance, every))
     undefended: dict[str | None, LeakageRow] = {}
@@ -42,16 +47,15 @@ def analyse(out: Path) -> Summary:
 def _provenance(planned: Provenance, every: Sequence[Outcome]) -> Provenance:
     provenance = planned.model_copy(deep=True)
     facts: dict[tuple[str, str], set[str]] = defaultdict(set)
-    packages: dict[str, set[str]] = defaultdict(set)
     for outcome in every:
         if result := outcome.result:
             for label, text in result.facts.items():
                 facts[outcome.test.machine, label].add(text)
-            for name, version in result.packages.items():
-                packages[name].add(version)
     for (machine, label), texts in facts.items():
         provenance.machines[machine].facts[label] = "; ".join(sorted(texts))
-    provenance.packages = {name: ", ".join(sorted(packages[name])) for name in sorted(packages)}
-    if times := [outcome.result.finished for outcome in every if outcome.result]:
-        provenance.runs[0]["date"] = max(times)
+    results = [outcome.result for outcome in every if outcome.result]
+    provenance.packages = versions.merged(result.packages for result in results)
+    for label, field in _LATEST.items():
+        if text := max((getattr(result, field) for result in results), default=""):
+            provenance.runs[0][label] = text
     return provenance

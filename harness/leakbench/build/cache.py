@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 
 from leakbench import paths
-from leakbench.errors import BadInput, LeakbenchError
+from leakbench.build import entry
+from leakbench.errors import BadInput, LeakbenchError, notice
 from leakbench.results.stored import Stored
 from leakbench.storage import locked
 
@@ -24,7 +25,7 @@ def _builds(cache: Path) -> list[Path]:
     return sorted(
         each
         for each in cache.glob("builds/[!.]*")
-        if not each.is_symlink() and (each / "packages.json").is_file()
+        if not each.is_symlink() and (each / entry.PACKAGES).is_file()
     )
 
 
@@ -40,38 +41,53 @@ def prune(days: float) -> list[str]:
     cache, removed = paths.cache(), []
     owners = {build: build.name for build in _builds(cache)}
     owners |= {left: left.stem[1:] for left in cache.glob("builds/.*.partial")}
+    owners |= {plan: plan.name for plan in cache.glob("plans/*")}
     for family in cache.glob("workspaces/*"):
         trees = family.glob("[!.]*") if family.name.startswith("linux-") else [family]
         owners |= dict.fromkeys(trees, family.name)
     for folder, lock in owners.items():
         with locked(cache / "locks" / lock):
             if folder.exists() and folder.stat().st_mtime <= time.time() - days * 86400:
-                # Out of sight first, so that half a build never passes for a whole one.
-                with tempfile.TemporaryDirectory(prefix=".pruning", dir=cache) as heap:
-                    folder.rename(Path(heap, "pruned"))
+                entry.remove(folder)
                 removed.append(str(folder.relative_to(cache)))
-    for log in cache.glob("logs/*"):
-        if f"builds/{log.stem}" in removed:
-            log.unlink()
-    return removed
+    for name in removed:
+        (cache / "logs" / f"{Path(name).name.rpartition('-')[0]}.log").unlink(missing_ok=True)
+    return [name for name in removed if not name.startswith("plans/")]
+
+
+def _damage(build: Path) -> Path | None:
+    """The builds of the first release have no checksums."""
+    return entry.damaged(build) if (build / entry.CHECKSUMS).exists() else None
 
 
 def export(archive: Path) -> int:
     """Write every finished build to a gzipped tar, and return their number."""
-    if not (builds := _builds(paths.cache())):
+    with entry.none_removed():
+        builds = []
+        for build in _builds(paths.cache()):
+            if damage := _damage(build):
+                notice(f"{damage} is damaged, so {build.name} is left out")
+            else:
+                builds.append(build)
+        _pack(builds, archive)
+    return len(builds)
+
+
+def _pack(builds: list[Path], archive: Path) -> None:
+    if not builds:
         raise BadInput(f"{paths.cache()} holds no builds; run `leakbench run` first")
     if archive.is_dir() or not archive.parent.is_dir():
         raise BadInput(f"cannot write {archive}; name a file in a folder that exists")
     with tempfile.TemporaryDirectory(prefix=".exporting", dir=archive.resolve().parent) as scratch:
         _Label(arch=platform.machine()).save(Path(scratch, _LABEL))
-        names = "\0".join(f"builds/{build.name}" for build in builds)
+        # Not a build's own folder: each use changes its time, which tar takes for an error.
+        names = "\0".join(f"builds/{b.name}/{part.name}" for b in builds for part in b.iterdir())
         line = ["tar", "-cf", f"{scratch}/all", "-I", "gzip -1", "-C", scratch, _LABEL]
         line += ["-C", str(paths.cache()), "--null", "-T", "-"]
         done = subprocess.run(line, input=names, capture_output=True, text=True)
         if done.returncode:
             raise LeakbenchError(f"cannot write {archive}: {done.stderr.splitlines()[0]}")
         shutil.move(Path(scratch, "all"), archive)
-    return len(builds)
 
 
 def take_in(archive: Path) -> int:
@@ -87,6 +103,8 @@ def take_in(archive: Path) -> int:
             raise BadInput(f"{archive} is damaged, or is no exported cache; export it again")
         if (arch := _Label.load(Path(scratch, _LABEL)).arch) != platform.machine():
             raise BadInput(f"{archive} was built on {arch}; export one on {platform.machine()}")
+        for damage in filter(None, map(_damage, _builds(Path(scratch)))):
+            raise BadInput(f"{archive}: {damage.relative_to(scratch)} is damaged; export it again")
         for build in _builds(Path(scratch)):
             with locked(cache / "locks" / build.name):
                 if not (place := cache / "builds" / build.name).exists():

@@ -52,10 +52,11 @@ done
     return Recipe(f"{names[0]}-{arch.name}", script, network=True, seconds=10, megabytes=20)
 
 
-def source(package: str, members: Iterable[str] = ()) -> Recipe:
+def source(package: str, members: Iterable[str] = (), *, of: str = "") -> Recipe:
     """A source package with Debian's patches applied, or only the upstream files `members`.
 
-    `name/backports` takes the backport.
+    `name/backports` takes the backport. With `of`, a binary package for the root, it is the
+    source of the version that the root has, while the mirror still offers that.
     """
     name, _, backport = package.partition("/")
     unpack = "dpkg-source --no-check -x ./*.dsc tree && cp -a tree/. /run/out"
@@ -64,12 +65,15 @@ def source(package: str, members: Iterable[str] = ()) -> Recipe:
             "tar -xf ./*.orig.tar.?z --no-same-owner -C /run/out --strip-components=1 "
             f"--wildcards {shlex.join(patterns)}"
         )
+    wanted = [shlex.quote(f"{name}/{root.BACKPORTS}" if backport else name)]
+    if of:
+        query = f"dpkg-query -W -f '${{source:Version}}' {of.partition('/')[0]}"
+        wanted.insert(0, f'{name}="$({query})"')
     script = f"""{_private_apt("amd64", "deb-src")}
-apt-get source --download-only --only-source \\
-    {shlex.quote(f"{name}/{root.BACKPORTS}" if backport else name)}
+{" || ".join(f"apt-get source --download-only --only-source {each}" for each in wanted)}
 {unpack}
 echo {shlex.quote(f"src:{name}")} "$(sed -n '0,/^Version: /s/^Version: //p' ./*.dsc)" \\
     > /run/out/.packages
 """
-    packages = ("dpkg-dev", "xz-utils")
+    packages = ("dpkg-dev", "xz-utils", *filter(None, [of]))
     return Recipe(f"{name}-source", script, packages=packages, network=True, seconds=15)

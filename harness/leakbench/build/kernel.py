@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from leakbench import paths
+from leakbench.build import known_good, root
 from leakbench.build.arch import Arch
 from leakbench.build.recipe import Fingerprinted, Recipe
 
@@ -24,6 +25,18 @@ def _label(series: Mapping[str, Path]) -> str:
 
 def _tree_name(source: Fingerprinted | None) -> str:
     return "-" + hashlib.sha256(bytes(source.path)).hexdigest()[:8] if source else ""
+
+
+def _fit(series: Mapping[str, Path]) -> Recipe | None:
+    """A user's own series that does not apply is theirs to mend, and no cause to fall back."""
+    ours = {f"series/{n}": its for n, its in series.items() if its.is_relative_to(paths.shipped())}
+    script = (
+        f"PACKAGE={SOURCE_PACKAGE} KNOWN_GOOD={known_good.LINUX} MISFIT={root.MISFIT_STATUS} "
+        "bash -eu /run/in/fit.sh"
+    )
+    inputs = {**ours, "fit.sh": _HERE / "kernel_fit.sh"}
+    packages = (SOURCE_PACKAGE, "patch", "xz-utils")
+    return Recipe("linux-fit", script, inputs, packages) if ours else None
 
 
 def image(
@@ -58,6 +71,7 @@ def image(
         parallel=True,
         seconds=270,
         megabytes=1900,
+        check=None if source else _fit(series),
     )
 
 
@@ -67,8 +81,8 @@ def for_host(
     series: Mapping[str, Path],
     *,
     host: str,
-    config: Path,
-    loaded_modules: Path,
+    config: Path | bytes,
+    loaded_modules: Path | bytes,
     source: Fingerprinted | None = None,
     signing: tuple[Path, Path] | None = None,
     device_trees: bool = False,

@@ -33,7 +33,7 @@ rm -rf patched
 cp -r pristine patched
 find patched -type f -empty -delete
 for patch in "${patches[@]}"; do
-    patch -d patched -p1 --forward --batch --no-backup-if-mismatch < "$patch" ||
+    patch -d patched -p1 --fuzz=0 --forward --batch --no-backup-if-mismatch < "$patch" ||
         { echo "error: ${patch#/run/in/series/} does not apply"; exit 1; }
 done
 find pristine -type f -printf '%P\n' | while read -r file; do

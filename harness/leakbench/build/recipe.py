@@ -13,8 +13,9 @@ from functools import cached_property
 from pathlib import Path
 
 from leakbench import paths
-from leakbench.build import root
-from leakbench.errors import LeakbenchError, Unsupported
+from leakbench.build import entry, root, workspace
+from leakbench.errors import LeakbenchError, Unsupported, notice
+from leakbench.results.versions import merged
 from leakbench.storage import locked, machine, write_atomic
 
 
@@ -51,7 +52,7 @@ class Recipe:
 
     name: str
     script: str
-    inputs: Mapping[str, "Path | Fingerprinted | Recipe"] = field(default_factory=dict)
+    inputs: Mapping[str, "Path | bytes | Fingerprinted | Recipe"] = field(default_factory=dict)
     packages: tuple[str, ...] = ()
     network: bool = False
     workspace: str | None = None
@@ -60,13 +61,23 @@ class Recipe:
     megabytes: float = 2
     # Text in a failure's cause that makes it `unsupported`, and the reason; "" gives the cause.
     excuses: Mapping[str, str] = field(default_factory=dict)
+    # It runs first, and exits with root.MISFIT_STATUS if Debian's packages have moved too far.
+    check: "Recipe | None" = None
 
     @cached_property
-    def key(self) -> str:
+    def id(self) -> str:
+        """What is to be built. It is known before any package is installed."""
+        return self._id_now()
+
+    def _id_now(self) -> str:
         inputs = {name: _identity(source) for name, source in self.inputs.items()}
-        identity = [self.script, inputs, sorted(self.packages), root.location().name]
-        digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
-        return f"{self.name}-{digest[:16]}"
+        return f"{self.name}-{_hash([self.script, inputs, sorted(self.packages)])[:16]}"
+
+    @property
+    def key(self) -> str:
+        """`id`, and the versions that build it. It is final once `resolve` has run."""
+        made_by = [root.versions(self.packages), *(each.versions() for each in self.dependencies())]
+        return f"{self.id}-{_hash([root.location().name, made_by])[:8]}"
 
     @property
     def folder(self) -> Path:
@@ -78,15 +89,22 @@ class Recipe:
 
     @property
     def log(self) -> Path:
-        return paths.cache() / "logs" / f"{self.key}.log"
+        return paths.cache() / "logs" / f"{self.id}.log"
 
     @property
     def built(self) -> bool:
         return self.folder.exists()
 
     @property
+    def damage(self) -> Path | None:
+        """A file of the finished build that has changed since."""
+        return entry.damaged(self.folder) if self.built else None
+
+    @property
     def mounts(self) -> dict[str, Path]:
-        return {f"/run/in/{name}": _location(source) for name, source in self.inputs.items()}
+        """Less the inputs that are bytes, which are files only during the build."""
+        files = {name: its for name, its in self.inputs.items() if not isinstance(its, bytes)}
+        return {f"/run/in/{name}": _location(source) for name, source in files.items()}
 
     def dependencies(self) -> list["Recipe"]:
         return [source for source in self.inputs.values() if isinstance(source, Recipe)]
@@ -98,66 +116,100 @@ class Recipe:
         yield self
 
     def versions(self) -> dict[str, str]:
-        """The Debian packages that went into the finished build."""
-        found: dict[str, str] = {}
+        """The Debian packages that go into it, as far as they are installed or fetched."""
+        fetched = entry.packages(self.folder) if self.network else {}
+        theirs = (each.versions() for each in self.dependencies())
+        return merged([root.versions(self.packages), fetched, *theirs])
+
+    def resolve(self) -> None:
+        """Install and fetch what it takes from Debian."""
         for recipe in self.closure():
-            if recipe.built:
-                found |= json.loads((recipe.folder / "packages.json").read_text())
-        return found
+            if recipe.packages:
+                root.require(recipe.packages)
+            if recipe.network and not entry.packages(recipe.folder):
+                recipe._keep_built()
 
     def ensure(self) -> Path:
-        """Build unless cached, and return the output folder."""
-        if not self.built:
-            for dependency in self.dependencies():
-                dependency.ensure()
-            with machine(alone=False), locked(paths.cache() / "locks" / self.key):
-                if not self.built:
-                    self._build()
-        with suppress(OSError):  # the cache may be another user's
-            os.utime(self.folder)  # for pruning
+        """Build unless the cache has it whole, and return the output folder."""
+        self.resolve()
+        self._keep_built()
+        for recipe in self.closure():
+            with suppress(OSError):  # it may be pruned, or another user's
+                os.utime(recipe.folder)  # for pruning
         return self.output
 
+    def _keep_built(self) -> None:
+        while not self.built or self.damage:
+            for recipe in filter(None, [self.check, *self.dependencies()]):
+                recipe.ensure()
+            with machine(alone=False), locked(paths.cache() / "locks" / self.key):
+                if damage := self.damage:
+                    notice(f"{damage} is damaged; building {self.name} again")
+                    entry.remove(self.folder)
+                if not self.built:
+                    self._build()
+
     def _build(self) -> None:
-        partial = self.folder.with_name(f".{self.key}.partial")
+        root.require(self.packages)
+        self._require_unchanged()
+        folder = self.folder
+        partial = folder.with_name(f".{folder.name}.partial")
         shutil.rmtree(partial, ignore_errors=True)
         (partial / "out").mkdir(parents=True)
+        try:
+            self._raise_for(self._run_script(partial))
+            self._require_unchanged()
+            shutil.rmtree(partial / "work", ignore_errors=True)
+            # A script that fetches packages lists them there.
+            listing = partial / "out" / ".packages"
+            fetched = listing.read_text().splitlines() if listing.exists() else []
+            listing.unlink(missing_ok=True)
+            entry.seal(partial, self.versions() | dict(line.split(" ", 1) for line in fetched))
+            if folder == self.folder:  # or else another run has upgraded a tool under us
+                partial.rename(folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+    def _require_unchanged(self) -> None:
+        """A stored plan may be older than an edit, whose build must not get the old name."""
+        trees = (its for its in self.inputs.values() if isinstance(its, Fingerprinted))
+        if self._id_now() != self.id or any(Fingerprinted.of(t.path) != t for t in trees):
+            raise LeakbenchError(
+                f"the sources of {self.name} changed during the run; run leakbench again"
+            )
+
+    def _run_script(self, partial: Path) -> int:
+        read = self.mounts
+        for name, content in self.inputs.items():
+            if isinstance(content, bytes):
+                read[f"/run/in/{name}"] = partial / "work" / ".inputs" / name
+                write_atomic(read[f"/run/in/{name}"], content)
         self.log.parent.mkdir(exist_ok=True)
         with self.log.open("wb", buffering=0) as log, ExitStack() as held:
-            root.require(self.packages, log)
             work = partial / "work"
             if self.workspace:
-                work = paths.cache() / "workspaces" / self.workspace
-                family = self.workspace.partition("/")[0]
-                held.enter_context(locked(paths.cache() / "locks" / family))
-                if family != self.workspace and not work.exists():
-                    _copy_newest_sibling(work)
-            work.mkdir(parents=True, exist_ok=True)
-            os.utime(work)
+                tools = root.versions(self.packages)
+                work = held.enter_context(workspace.claimed(self.workspace, tools))
+            work.mkdir(exist_ok=True)
             line = root.command(
                 ["bash", "-euxo", "pipefail", "-c", self.script],
-                read=self.mounts,
+                read=read,
                 write={"/run/out": partial / "out", "/run/work": work},
                 env={"JOBS": str(len(os.sched_getaffinity(0))), "SOURCE_DATE_EPOCH": "0"},
                 cwd="/run/work",
                 network=self.network,
             )
-            status = subprocess.call(line, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        if status:
-            shutil.rmtree(partial, ignore_errors=True)
-            for text, reason in self.excuses.items():
-                if text in self._cause():
-                    raise Unsupported(reason or f"{self.name} is refused: {self._cause()}")
-            raise LeakbenchError(f"building {self.name} failed: {self._cause()} (see {self.log})")
-        shutil.rmtree(partial / "work", ignore_errors=True)
-        write_atomic(partial / "packages.json", json.dumps(self._packages_used(partial / "out")))
-        partial.rename(self.folder)
+            return subprocess.call(line, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
-    def _packages_used(self, output: Path) -> dict[str, str]:
-        """The root's packages, and those that the script fetched and listed in `.packages`."""
-        listing = output / ".packages"
-        fetched = listing.read_text().splitlines() if listing.exists() else []
-        listing.unlink(missing_ok=True)
-        return root.versions() | dict(line.split(" ", 1) for line in fetched)
+    def _raise_for(self, status: int) -> None:
+        if not status:
+            return
+        if status == root.MISFIT_STATUS:
+            raise root.Misfit(self._cause().removeprefix("error: "))
+        for text, reason in self.excuses.items():
+            if text in self._cause():
+                raise Unsupported(reason or f"{self.name} is refused: {self._cause()}")
+        raise LeakbenchError(f"building {self.name} failed: {self._cause()} (see {self.log})")
 
     def _cause(self) -> str:
         lines = self.log.read_text(errors="replace").strip().splitlines() or ["no output"]
@@ -165,19 +217,16 @@ class Recipe:
         return next((line for line in said if "error:" in line.lower()), said[-1])[:300]
 
 
-def _copy_newest_sibling(workspace: Path) -> None:
-    if siblings := list(workspace.parent.glob("[!.]*")):
-        partial = workspace.with_name(".partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        newest = max(siblings, key=lambda sibling: sibling.stat().st_mtime)
-        if not subprocess.call(["cp", "-a", "--reflink=auto", newest, partial]):
-            partial.rename(workspace)
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def _identity(source: Path | Fingerprinted | Recipe) -> str:
+def _identity(source: Path | bytes | Fingerprinted | Recipe) -> str:
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest()
     if isinstance(source, Path):
         return _digest(source)
-    return source.key if isinstance(source, Recipe) else source.fingerprint
+    return source.id if isinstance(source, Recipe) else source.fingerprint
 
 
 def _location(source: Path | Fingerprinted | Recipe) -> Path:

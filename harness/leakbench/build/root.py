@@ -2,21 +2,28 @@
 """The Debian 13 root that every compiler, kernel source and QEMU comes from."""
 
 import hashlib
+import json
 import os
+import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import IO
 
 from leakbench import paths
+from leakbench.build import dpkg, known_good
 from leakbench.build.container import keeper, mode, sources
 from leakbench.build.container.overlay import Overlay
-from leakbench.errors import BadInput, LeakbenchError
+from leakbench.errors import BadInput, LeakbenchError, notice
 from leakbench.storage import locked, write_atomic
 
 SUITE = mode.SUITE
 BACKPORTS = f"{SUITE}-backports"
+MISFIT_STATUS = 65
 _PASSED_TO_APT = ("http_proxy", "https_proxy", "no_proxy")
 _APT_CONFIG_FILE = "etc/apt/apt.conf.d/99leakbench"
 _APT_CONFIG = """\
@@ -34,9 +41,71 @@ path-exclude=/usr/share/locale/*
 """
 
 
-def mirror() -> str:
-    """The mirror or snapshot that the user chose; empty for mmdebstrap's default."""
+# Debian publishes every six hours, and its snapshot archive takes each state in soon after.
+_UNTIL_ARCHIVED = timedelta(hours=4)
+_on_trial: dict[str, str] = {}
+
+
+class Misfit(LeakbenchError):
+    """The mirror answers, but its packages are not what a build needs."""
+
+
+def _chosen() -> str:
     return os.environ.get("LEAKBENCH_MIRROR", "")
+
+
+def _folder_for(url: str) -> Path:
+    suffix = "-" + hashlib.sha256(url.encode()).hexdigest()[:8] if url else ""
+    return paths.cache() / f"{SUITE}{suffix}"
+
+
+def fallback_file() -> Path:
+    return _folder_for(_chosen()).with_suffix(".fallback")
+
+
+def fallback() -> dict[str, str]:
+    """The `snapshot` that stands in for the user's mirror, its `mirror`, and the `reason`."""
+    try:
+        found: dict[str, str] = _on_trial or json.loads(fallback_file().read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    # Another release has another snapshot, and may fit the current packages again.
+    return found if found.get("snapshot") == known_good.snapshot() else {}
+
+
+@contextmanager
+def falling_back(reason: str) -> Iterator[None]:
+    """Use the known-good snapshot in the block, and from then on if the block succeeds."""
+    chosen = known_good.snapshot()
+    _on_trial.update(snapshot=chosen, mirror=_address(chosen), reason=reason)
+    try:
+        yield
+        write_atomic(fallback_file(), json.dumps(_on_trial))
+    finally:
+        _on_trial.clear()
+
+
+def _address(chosen: str) -> str:
+    """The root's apt knows where the snapshot archive is."""
+    if not known_good.TIMESTAMP.fullmatch(chosen):
+        return chosen
+    option = "Acquire::Snapshots::URI::Origin::Debian"
+    line = command(["apt-config", "dump", "--format", "%v", option])
+    return subprocess.check_output(line, text=True).replace("@SNAPSHOTID@", chosen)
+
+
+def mirror() -> str:
+    """Where packages come from; empty for mmdebstrap's default."""
+    return fallback().get("mirror") or _chosen()
+
+
+def snapshot() -> str:
+    """The time in Debian's snapshot archive that has the packages of the root's lists."""
+    lists = (file.read_text() for file in location().glob("var/lib/apt/lists/*Release"))
+    dates = [date for text in lists for date in re.findall(r"^Date: (.*)", text, re.MULTILINE)]
+    if not dates:
+        return ""
+    return f"{max(map(parsedate_to_datetime, dates)) + _UNTIL_ARCHIVED:%Y%m%dT%H%M%SZ}"
 
 
 def is_this_system() -> bool:
@@ -47,10 +116,7 @@ def is_this_system() -> bool:
 
 
 def location() -> Path:
-    if is_this_system():
-        return Path("/")
-    suffix = "-" + hashlib.sha256(mirror().encode()).hexdigest()[:8] if mirror() else ""
-    return paths.cache() / f"{SUITE}{suffix}"
+    return Path("/") if is_this_system() else _folder_for(mirror())
 
 
 def command(
@@ -86,17 +152,10 @@ def command(
     return [*line, "--chdir", cwd, "--", *argv]
 
 
-def versions() -> dict[str, str]:
-    """Every fully installed package with its version."""
-    status = location() / "var/lib/dpkg/status"
-    found = {}
-    for stanza in status.read_text().split("\n\n") if status.exists() else []:
-        fields = dict(
-            line.split(": ", 1) for line in stanza.splitlines() if ": " in line and line[0] != " "
-        )
-        if fields.get("Status") == "install ok installed":
-            found[fields["Package"]] = fields["Version"]
-    return found
+def versions(packages: Iterable[str] | None = None) -> dict[str, str]:
+    """Of the installed `packages` and all that they depend on; by default, of the whole root."""
+    names = dpkg.installed(location()) if packages is None else packages
+    return dpkg.versions(location(), (name.split("/")[0] for name in names))
 
 
 def require(packages: Iterable[str], log: IO[bytes] | None = None) -> None:
@@ -111,10 +170,12 @@ def require(packages: Iterable[str], log: IO[bytes] | None = None) -> None:
                 sources.flatten(location())
                 _configure(location())
             else:
+                notice(f"making the Debian root in {location()}, which takes a minute, once")
                 _create(log)
         # By name, not with `-t`, which would take every library from the backports as well, and
         # leave the suite's own -dev packages without the versions that they need.
         if names := [name.replace("/backports", f"/{BACKPORTS}") for name in _missing(wanted)]:
+            notice(f"installing in the Debian root, once: {' '.join(names)}")
             _install(names, log)
 
 
@@ -123,19 +184,23 @@ def _ready() -> bool:
 
 
 def _missing(packages: Sequence[str]) -> list[str]:
-    installed = versions()
+    installed = dpkg.installed(location())
     return [name for name in packages if name.split("/")[0] not in installed]
 
 
 def _install(arguments: Sequence[str], log: IO[bytes] | None) -> None:
     # dpkg finishes what a killed run began. A backport may need another, which only the new solver
     # finds. The second round is for lists that have gone stale.
-    script = """dpkg --configure -a || apt-get -yf install
-try() {
-    apt-get -y install "$@" ||
-        apt-get -y --solver 3.0 --no-strict-pinning --allow-downgrades install "$@"
-}
-try "$@" || { apt-get update && try "$@"; } && apt-get clean"""
+    script = f"""dpkg --configure -a || apt-get -yf install
+try() {{
+    apt-get -y "$@" || apt-get -y --solver 3.0 --no-strict-pinning --allow-downgrades "$@"
+}}
+if ! try install "$@"; then
+    apt-get update --error-on=any || exit
+    try --simulate install "$@" || exit {MISFIT_STATUS}
+    try install "$@" || exit
+fi
+apt-get clean"""
     _administer(["sh", "-c", script, "sh", *arguments], log, f"install {' '.join(arguments)}")
 
 
@@ -158,6 +223,8 @@ def _run(line: Sequence[str], log: IO[bytes] | None, failure: str) -> None:
         log.write(done.stdout)
     if done.returncode:
         last = " ".join(done.stdout.decode(errors="replace").strip().splitlines()[-2:])
+        if done.returncode == MISFIT_STATUS:
+            raise Misfit(f"{failure}: {last}")
         fix = "check the network" + ("" if is_this_system() else ", or set LEAKBENCH_MIRROR")
         raise LeakbenchError(f"{failure}: {last}; {fix}")
 

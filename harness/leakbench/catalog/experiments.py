@@ -17,7 +17,7 @@ class Study(Strict):
     defenses: list[str] = []
     machines: list[Name] = []  # twin machines and platforms; none means all
     tier: Tier = "quick"
-    brief: bool = True  # false keeps it out of `run --brief`
+    brief: bool = True  # false keeps a user's study out of `run --brief`
     # shared: one image with every series, and the baseline has them off.
     # alone: each series by itself, and the baseline is the unpatched kernel.
     kernel: Literal["shared", "alone"] = "shared"

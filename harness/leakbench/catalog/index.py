@@ -2,6 +2,7 @@
 """Finding every manifest on the search path, and checking the names that they use."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -61,6 +62,15 @@ class Catalog:
         )
         self.claims: dict[str, Claim] = {}
         self._check()
+
+    @cached_property
+    def brief(self) -> Experiment:
+        """What `run --brief` takes of the shipped experiments."""
+        path = paths.shipped() / "experiments" / "selections" / "brief.yaml"
+        selection = reader.read(path, Experiment)
+        selection._path = path
+        self._check_experiment(selection)
+        return selection
 
     def stack(self, name: str, where: str) -> tuple[Defense, ...]:
         """The defenses that `a+b:variant` stands for."""

@@ -19,7 +19,7 @@ _DESCRIPTION = ("format", "name", "summary", "arch", "mechanisms", "sources")
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     def leaves(self) -> Iterator[tuple[str, object]]:
         """Every value under this section, by its dotted name."""

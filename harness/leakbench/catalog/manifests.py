@@ -46,7 +46,10 @@ LocalPath = Annotated[Path, AfterValidator(_anywhere)]
 
 
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    # Deferred, because a job loads these ready made and validates none.
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
+    )
 
 
 class Manifest(Strict):

@@ -33,13 +33,13 @@ def bundle(
     from leakbench.results.sources import RECORD, Sources
     from leakbench.results.summary import Summary
     from leakbench.tools.bundle import archive, contents
-    from leakbench.workflow import stamps
+    from leakbench.workflow import files as workflow_files
 
     if not (folder / PLAN).exists():
         raise BadInput(f"{folder} holds no run; name the --out folder of `leakbench run`")
     name = folder.resolve().name + SUFFIX
     file = out / name if out and out.is_dir() else out or Path(name)
-    with stamps.at_rest(folder):
+    with workflow_files.at_rest(folder):
         # A run that was killed has results that its summary lacks.
         newest = max(p.stat().st_mtime for p in [folder / PLAN, *folder.glob("runs/*/result.json")])
         if not (folder / SUMMARY).exists() or (folder / SUMMARY).stat().st_mtime < newest:

@@ -4,15 +4,14 @@
 import json
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
 import typer
 
 from leakbench import paths
 from leakbench.build import root
 from leakbench.build.recipe import Recipe
-from leakbench.plan.jobs import Job
-from leakbench.plan.planner import Plan
+from leakbench.plan.job import Job
+from leakbench.plan.work import Work
 
 _ROOT_SECONDS, _ROOT_MEGABYTES = 60, 600
 _REPORT_SECONDS = 8
@@ -35,13 +34,13 @@ def duration(time: float) -> str:
     return f"{time:.0f} s" if time < 90 else f"{time / 60:.0f} min"
 
 
-def show(plan: Plan, out: Path, as_json: bool) -> None:
-    recipes, jobs = plan.pending_recipes(out), plan.pending_jobs(out)
+def show(work: Work, as_json: bool) -> None:
+    plan, recipes, jobs = work.plan, [*work.builds.values()], work.left
     cache = sum(recipe.megabytes for recipe in recipes)
     cache += 0 if root.location().exists() else _ROOT_MEGABYTES
-    results = sum(0.05 + step.test.trials * 1e-4 for job in jobs for step in job.steps)
+    results = sum(0.05 + test.trials * 1e-4 for job in jobs for test in job.tests)
     time = total_seconds([*recipes, *jobs]) if jobs else 0
-    setups = plan.pending_setups(out).items()
+    setups = work.setups.items()
     time += max((t.reboot_seconds * len(t.reboots(its)) for t, its in setups), default=0)
     skipped = [
         f"{job.target.name}: {job.label}: {job.unsupported}"
@@ -51,11 +50,10 @@ def show(plan: Plan, out: Path, as_json: bool) -> None:
     changes = [f"{t.name}: {change}" for t, its in setups for change in t.changes(its)]
     changes += dict.fromkeys(
         f"{job.target.name}: during tests, and restored after: set {setting.name} for "
-        f"{step.test.subject}"
+        f"{job.tests[0].subject}"
         for job in jobs
         if job.target.remote
-        for step in job.steps
-        for setting in step.settings
+        for setting in job.settings
     )
     lists = {
         "builds": [recipe.name for recipe in recipes],
@@ -72,5 +70,5 @@ def show(plan: Plan, out: Path, as_json: bool) -> None:
             typer.echo("\n  ".join([f"{title.capitalize()} ({len(lines)}):", *lines]))
     if done := len(plan.jobs) - len(jobs):
         typer.echo(f"Already done: {done} jobs.")
-    disk = f"{cache:,.0f} MB in {paths.cache()}, {results:.1f} MB in {out}"
+    disk = f"{cache:,.0f} MB in {paths.cache()}, {results:.1f} MB in {work.out}"
     typer.echo(f"Estimate: {duration(time)}; {disk}.")

@@ -25,6 +25,7 @@ def execute(
 ) -> None:
     """Run a static Linux program on a twin, as root; pass on its output and exit status."""
     from leakbench import paths
+    from leakbench.build import supply
     from leakbench.catalog.index import Catalog
     from leakbench.formats import elf
     from leakbench.hosts import settings
@@ -43,10 +44,7 @@ def execute(
     elf.require_static(program, target.arch.name)
 
     trees = defense_trees(target, setup)
-    for recipe in [*target.recipes(setup), *trees]:
-        if not recipe.built:
-            typer.echo(f"leakbench: building {recipe.name}, once", err=True)
-            recipe.ensure()
+    supply.build([*target.recipes(setup), *trees])
     (paths.cache() / "logs").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         inside = Path("opt", program.name)

@@ -32,6 +32,7 @@ def probe(
 ) -> None:
     """Find a platform's cache sizes, latencies, timer step and prefetchers, from timing alone."""
     from leakbench import paths
+    from leakbench.build import supply
     from leakbench.catalog.index import Catalog
     from leakbench.hosts.setup import Setup
     from leakbench.plan.request import Request
@@ -58,10 +59,7 @@ def probe(
     found = []
     for target in chosen:
         survey = Survey(target, setup)
-        for recipe in survey.recipes:
-            if not recipe.built:
-                typer.echo(f"leakbench: building {recipe.name}, once", err=True)
-                recipe.ensure()
+        supply.build(survey.recipes)
         console = paths.cache() / "logs" / f"probe-{uuid.uuid4().hex[:8]}.console.log"
         console.parent.mkdir(exist_ok=True)
         found.append(survey.run(seed=seed, console=console))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Progress and time left, read from the stamps that finished steps leave."""
+"""Progress and time left, read from the files that finished steps leave."""
 
 import subprocess
 import time
@@ -11,14 +11,20 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from leakbench.build.recipe import Recipe
 from leakbench.cli import estimate
-from leakbench.plan.jobs import Job
-from leakbench.plan.planner import Plan
-from leakbench.workflow import stamps
+from leakbench.errors import printable
+from leakbench.plan.job import Job
+from leakbench.results.raw import RESULT, RawFiles
+from leakbench.workflow import files, launch
+from leakbench.workflow.edition import Edition
 
 
-def follow(workflow: subprocess.Popen[bytes], plan: Plan, out: Path) -> None:
-    left: dict[str, Recipe | Job] = {stamps.build(r.key): r for r in plan.pending_recipes(out)}
-    left |= {stamps.job(job.id): job for job in plan.pending_jobs(out)}
+def follow(workflow: subprocess.Popen[bytes], edition: Edition) -> None:
+    plan, out = edition.work.plan, edition.work.out
+    begun = (out / edition.file).stat().st_mtime
+    left: dict[Path, Recipe | Job] = {
+        out / files.build(name): recipe for name, recipe in edition.work.builds.items()
+    }
+    left |= {RawFiles(out, job.tests[-1].id).folder / RESULT: job for job in edition.work.left}
     count, planned = len(left), estimate.total_seconds(left.values())
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     if left:
@@ -27,19 +33,21 @@ def follow(workflow: subprocess.Popen[bytes], plan: Plan, out: Path) -> None:
     start = last_step = time.monotonic()
     unfinished = planned
     # Redrawn seldom, and from this thread alone: a measurement may be running beside us.
-    with Progress(
+    bar = Progress(
         *columns,
         console=console,
         auto_refresh=False,
         transient=True,
         disable=not console.is_terminal,
-    ) as bar:
+    )
+    with bar, (out / launch.NOTICES).open(errors="replace") as notices:
         task = bar.add_task("", total=1)
         while workflow.poll() is None:
             with suppress(subprocess.TimeoutExpired):
                 workflow.wait(0.5)
-            stamped = stamps.present(out)
-            done = [left.pop(stamp) for stamp in list(left) if stamp in stamped]
+            for line in notices.readlines():
+                console.print(printable(line.rstrip()))
+            done = [left.pop(file) for file in list(left) if _written(file) >= begun]
             now = time.monotonic()
             if done:
                 last_step, unfinished = now, estimate.total_seconds(left.values())
@@ -50,6 +58,13 @@ def follow(workflow: subprocess.Popen[bytes], plan: Plan, out: Path) -> None:
                 console.print(f"{status}: {_describe(work)}")
             share = (now - start) / (now - start + remaining)
             bar.update(task, completed=share, description=status, refresh=True)
+
+
+def _written(file: Path) -> float:
+    try:
+        return file.stat().st_mtime
+    except FileNotFoundError:
+        return 0
 
 
 def _remaining(planned: float, unfinished: float, elapsed: float) -> float:

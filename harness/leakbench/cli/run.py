@@ -1,17 +1,19 @@
 # SPDX-License-Identifier: MIT
 """`leakbench run`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from leakbench.cli.options import Json, Seed
+from leakbench.errors import LeakbenchError, notice
 
 if TYPE_CHECKING:
-    from subprocess import Popen
-
     from leakbench.plan.planner import Plan
+    from leakbench.plan.work import Work
+    from leakbench.workflow.edition import Edition
 
 
 def _filter(what: str) -> typer.models.OptionInfo:
@@ -62,6 +64,7 @@ def run(
     from leakbench.cli import bundle, estimate
     from leakbench.plan import claimed, planner
     from leakbench.plan.request import Request
+    from leakbench.plan.work import Work
 
     options = {
         "platform": platform or ("twin" if machine and machine != ["local"] else "local"),
@@ -81,12 +84,13 @@ def run(
     }
 
     def start(plan: "Plan", folder: Path) -> int:
-        for warning in plan.warnings(folder):
-            typer.echo(f"leakbench: warning: {warning}", err=True)
+        work = Work(plan, folder)
+        for warning in work.warnings():
+            notice(f"warning: {warning}")
         if dry_run:
-            estimate.show(plan, folder, as_json)
+            estimate.show(work, as_json)
             return 0
-        return _execute(plan, folder, as_json)
+        return _execute(work, folder, as_json)
 
     if source:
         given = {key: value for key, value in options.items() if _typed(context, key)}
@@ -107,44 +111,65 @@ def _typed(context: typer.Context, key: str) -> bool:
     return origin is not None and origin.name == "COMMANDLINE"
 
 
-def _execute(plan: "Plan", out: Path, as_json: bool) -> int:
+def _execute(work: "Work", out: Path, as_json: bool) -> int:
     from leakbench import preflight
-    from leakbench.cli import progress
-    from leakbench.errors import LeakbenchError
-    from leakbench.workflow import ending, launch, stamps
-
-    if plan.pending_jobs(out):
-        megabytes = sum(recipe.megabytes for recipe in plan.pending_recipes(out))
-        for finding in preflight.findings(megabytes):
-            if finding.fix:
-                raise LeakbenchError(f"{finding.what}: {finding.found}. {finding.fix}")
-    with stamps.claim(out):
-        stamps.prepare(plan, out)
-    with ending.interruptible() as signals, launch.snakemake(plan.request, out) as workflow:
-        progress.follow(workflow, plan, out)
-    failures = ending.hand_all_back(plan, out)
-    try:
-        _conclude(plan, out, workflow, bool(signals), as_json)
-    finally:
-        for failure in failures:
-            typer.echo(f"leakbench: {failure}", err=True)
-    return 128 + signals[0] if signals else int(workflow.returncode != 0)
-
-
-def _conclude(
-    plan: "Plan", out: Path, workflow: "Popen[bytes]", interrupted: bool, as_json: bool
-) -> None:
-    from leakbench.cli import report
+    from leakbench.cli import progress, report
     from leakbench.results.plan import REPORT, SUMMARY
     from leakbench.results.summary import Summary
-    from leakbench.workflow import launch
+    from leakbench.workflow import ending, files, launch
 
-    if interrupted or not launch.reached_report(workflow, out):
-        typer.echo(
-            "Stopped early; reporting what has finished. The same command resumes.", err=True
-        )
-        if not interrupted:
-            typer.echo(f"The workflow says: {launch.complaint(out)}", err=True)
-        report.refresh([out], out / REPORT)
-    summary = Summary.load(out / SUMMARY)
-    report.show(summary, out / REPORT, as_json, claims=bool(plan.request.claims))
+    if work.left:
+        for finding in preflight.findings(sum(each.megabytes for each in work.builds.values())):
+            if finding.fix:
+                raise LeakbenchError(f"{finding.what}: {finding.found}. {finding.fix}")
+    workflow = None
+    with ExitStack() as claimed:
+        claimed.enter_context(files.claim(out))
+        edition = _stored(work)
+        with ending.interruptible() as signals:
+            edition = _supplied(edition)
+            claimed.close()
+            with launch.snakemake(edition) as workflow:
+                progress.follow(workflow, edition)
+    failures = ending.hand_all_back(work.plan, out)
+    try:
+        if signals or not (workflow and launch.reached_report(workflow, edition)):
+            typer.echo(
+                "Stopped early; reporting what has finished. The same command resumes.", err=True
+            )
+            if not signals:
+                typer.echo(f"The workflow says: {launch.complaint(out)}", err=True)
+            report.refresh([out], out / REPORT)
+        claims = bool(work.plan.request.claims)
+        report.show(Summary.load(out / SUMMARY), out / REPORT, as_json, claims=claims)
+    finally:
+        for failure in failures:
+            notice(failure)
+    return 128 + signals[0] if signals else int(not workflow or workflow.returncode != 0)
+
+
+def _stored(work: "Work") -> "Edition":
+    from leakbench.workflow.edition import Edition
+
+    for target in work.plan.targets.values():
+        target.remember()
+    edition = Edition.of(work)
+    edition.store()
+    return edition
+
+
+def _supplied(edition: "Edition") -> "Edition":
+    """Only with the packages here is it known which builds and results still hold."""
+    from leakbench.build import supply
+    from leakbench.plan.work import Work
+
+    while (work := edition.work).builds:
+        supply.provide(work.recipes)
+        now = Work(work.plan, work.out)
+        if now.outdated:
+            notice(f"warning: {now.superseding}")
+        if now.outdated or now.builds.keys() != work.builds.keys():
+            edition = _stored(now)
+        if not now.outdated:
+            break
+    return edition

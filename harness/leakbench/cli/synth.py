@@ -21,7 +21,7 @@ def synth(
     from rich.console import Console
     from rich.table import Column, Table
 
-    from leakbench.build import synthesis
+    from leakbench.build import supply, synthesis
     from leakbench.catalog.index import Catalog, check_name
 
     circuits = Catalog().circuits
@@ -34,8 +34,7 @@ def synth(
     areas = {}
     for each in dict.fromkeys([baseline, *(form or circuit.forms)]):
         recipe = synthesis.recipe(circuit, each)
-        if not recipe.built:
-            typer.echo(f"leakbench: building {recipe.name}, once", err=True)
+        supply.build([recipe])
         areas[each] = synthesis.area(recipe)
     yosys = recipe.versions()["yosys"]
 

@@ -86,6 +86,10 @@ class Target(ABC):
         """What the user should know of how this machine was planned for."""
         return []
 
+    def remember(self) -> None:
+        """A plan for this machine is being stored, to be run."""
+        return
+
     def measured(self, setup: Setup) -> None:
         """A result is about to be stored."""
         return

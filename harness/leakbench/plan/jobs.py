@@ -6,8 +6,7 @@ import json
 import math
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from leakbench.build import programs
 from leakbench.build.recipe import Recipe
@@ -15,6 +14,7 @@ from leakbench.catalog.index import Catalog
 from leakbench.catalog.manifests import Attack, Demands, Fixture, Setting, Victim, Workload
 from leakbench.hosts.setup import Setup
 from leakbench.hosts.target import Target
+from leakbench.plan.job import PART, Job
 from leakbench.plan.request import Request
 from leakbench.plan.selection import Comparison
 from leakbench.results.plan import Test
@@ -29,52 +29,6 @@ REPETITIONS = {
     ("full", "modelled"): 5,
 }
 UNPATCHED = "unpatched"
-
-
-@dataclass(frozen=True)
-class Step:
-    test: Test
-    script: str
-    seconds: float
-    outside: bool = False  # it runs a tool of the user's, among the host's own files
-    settings: tuple[Setting, ...] = ()
-
-
-@dataclass(frozen=True)
-class Job:
-    """One start of a host; on the twin, one boot."""
-
-    target: Target
-    setup: Setup
-    seed: int
-    trees: list[Recipe]
-    steps: list[Step]
-
-    @cached_property
-    def id(self) -> str:
-        first = self.steps[0].test
-        return f"{first.machine}.{first.subject}.{_digest([s.test.id for s in self.steps])}"
-
-    @property
-    def label(self) -> str:
-        return self.steps[0].test.model_copy(update={"benchmark": None}).label
-
-    @property
-    def unsupported(self) -> str | None:
-        return self.steps[0].test.unsupported
-
-    @property
-    def recipes(self) -> list[Recipe]:
-        return [*self.target.recipes(self.setup), *self.trees]
-
-    @cached_property
-    def builds(self) -> dict[str, Recipe]:
-        """Its recipes and all that they need, by key, each after what it needs."""
-        return {each.key: each for recipe in self.recipes for each in recipe.closure()}
-
-    @property
-    def seconds(self) -> float:
-        return self.target.start_seconds + sum(step.seconds for step in self.steps)
 
 
 def _digest(value: object) -> str:
@@ -121,26 +75,25 @@ class JobMaker:
             setup = replace(setup, own_kernel=own_kernel)
             test = self._test(comparison, setup, obstacle)
             if test.unsupported:
-                yield self._job(setup, [], [Step(test, "", 0)])
+                yield self._job(setup, [], [test])
             elif isinstance(subject, Attack):
                 yield self._attack(subject, victim, comparison.params, setup, test)
             else:
                 yield from self._workload(subject, victim, setup, test)
 
     def _test(self, comparison: Comparison, setup: Setup, unsupported: str | None) -> Test:
-        alone = setup.kernel == "alone"
-        params = comparison.params | ({"kernel": "alone"} if alone else {})
-        params |= {"boot": " ".join(setup.baseline_boot)} if setup.baseline_boot else {}
-        params |= {"tree": setup.tree_of.name} if setup.tree_of else {}
-        params |= {"victim": comparison.victim} if comparison.victim else {}
-        params |= {VARIANT: setup.variant} if setup.variant else {}
         return Test(
             id="",
             kind="attack" if isinstance(comparison.subject, Attack) else "workload",
             subject=comparison.subject.name,
             machine=self._target.name,
             defense=setup.name,
-            params=dict(params),
+            params=dict(comparison.params),
+            kernel="alone" if setup.kernel == "alone" else "",
+            boot=" ".join(setup.baseline_boot),
+            tree=setup.tree_of.name if setup.tree_of else "",
+            victim=comparison.victim or "",
+            variant=setup.variant,
             group=f"{self._target.name} {comparison.key}",
             reference=comparison.victim and f"{self._target.name} {comparison.reference.key}",
             baseline=comparison.against_name or _baseline_name(setup),
@@ -152,7 +105,7 @@ class JobMaker:
     def _seed(self, test: Test) -> int:
         """From the test's own names, so that a filter changes no other test's samples."""
         names = [self._request.seed, test.group, test.defense, test.replicate, test.control]
-        names += [test.params[VARIANT]] if VARIANT in test.params else []
+        names += [variant] if (variant := test.row_params.get(VARIANT)) else []
         return int(_digest(names), 16) % 2**31
 
     def _trials(self, attack: Attack) -> int:
@@ -180,11 +133,11 @@ class JobMaker:
         script += f" -- {setup.launcher('victim')} {programs.BIN}/victim" if victim else ""
         seconds = trials * attack.trial_seconds.get(self._evidence, 0.001)
         planned = {"trials": trials, "events": attack.events and attack.events.name}
+        test = test.model_copy(update=planned | {"script": script, "seconds": seconds})
         owners: list[Attack | Victim] = [attack, victim] if victim else [attack]
         settings = tuple(setting for each in owners for setting in each.settings)
-        step = Step(test.model_copy(update=planned), script, seconds, settings=settings)
         tree = programs.attack(self._target.arch, attack, victim, setup.defenses)
-        return self._job(setup, [tree, *self._target.modules(setup, owners)], [step])
+        return self._job(setup, [tree, *self._target.modules(setup, owners)], [test], settings)
 
     def _workload(
         self, workload: Workload, victim: Victim | None, setup: Setup, test: Test
@@ -200,46 +153,48 @@ class JobMaker:
             env["LAUNCHER"], launcher = launcher, ""
         exports = "".join(f"export {key}={shlex.quote(value)}\n" for key, value in env.items())
         runs = self._request.repetitions or REPETITIONS[self._request.tier, self._evidence]
+        benchmarks = [
+            {
+                "benchmark": name,
+                "output": each.output,
+                "averaged": each.averaged,
+                "script": f"{exports}{launcher} /bin/sh -ec {shlex.quote(each.run)}",
+                "seconds": each.seconds.get(self._evidence, 2),
+                "outside": bool(workload.tool),
+            }
+            for name, each in workload.benchmarks.items()
+            if self._request.includes(each.tier.get(self._evidence, "quick"), brief=each.brief)
+        ]
+        settings = (*workload.settings, *(victim.settings if victim else []))
         for control in [False, True] if test.is_baseline and workload.compared else [False]:
             for replicate in range(runs if workload.compared else 1):
                 this = {"replicate": replicate, "control": control, "compared": workload.compared}
-                steps = [
-                    Step(
-                        test.model_copy(
-                            update=this
-                            | {"benchmark": name, "output": each.output, "averaged": each.averaged}
-                        ),
-                        f"{exports}{launcher} /bin/sh -ec {shlex.quote(each.run)}",
-                        each.seconds.get(self._evidence, 2),
-                        bool(workload.tool),
-                        (*workload.settings, *(victim.settings if victim else [])),
-                    )
-                    for name, each in workload.benchmarks.items()
-                    if self._request.includes(
-                        each.tier.get(self._evidence, "quick"), brief=each.brief
-                    )
-                ]
-                if steps:
-                    yield self._job(
-                        replace(setup, replicate=replicate, control=control), trees, steps
-                    )
+                if tests := [test.model_copy(update=this | each) for each in benchmarks]:
+                    run = replace(setup, replicate=replicate, control=control)
+                    yield self._job(run, trees, tests, settings)
 
-    def _job(self, setup: Setup, trees: list[Recipe], steps: list[Step]) -> Job:
-        seed = self._seed(steps[0].test)
-        job = Job(self._target, setup, seed, [*defense_trees(self._target, setup), *trees], steps)
-        inputs: list[object] = [
+    def _job(
+        self,
+        setup: Setup,
+        trees: list[Recipe],
+        tests: list[Test],
+        settings: tuple[Setting, ...] = (),
+    ) -> Job:
+        first, trees = tests[0], [*defense_trees(self._target, setup), *trees]
+        seed = self._seed(first)
+        job = Job(self._target, setup, seed, trees, tests, settings, self._request.timeout)
+        inputs = [
             self._target.identity(),
-            [recipe.key for recipe in job.recipes],
+            [recipe.id for recipe in job.recipes],
             [
                 each.model_dump(mode="json", exclude={"summary", "variants"})
                 for each in setup.defenses
             ],
             [setup.boot, setup.cpus, seed],
+            [setting.model_dump() for setting in settings],
+            [test.model_dump(exclude={"seconds"}) for test in tests],
         ]
-        for step in steps:
-            # A test also depends on what ran before it in the same boot.
-            inputs += [step.script, step.test.model_dump()]
-            inputs += [setting.model_dump() for setting in step.settings]
-            names = [step.test.machine, step.test.subject, step.test.benchmark, step.test.defense]
-            step.test.id = ".".join([*filter(None, names), _digest(inputs)])
+        name = f"{first.machine}.{first.subject}.{first.defense}.{_digest(inputs)}"
+        for test in tests:
+            test.id = f"{name}{PART}{test.benchmark}" if tests[1:] else name
         return job

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from leakbench import paths
 from leakbench.catalog.experiments import LeakageStudy, OverheadStudy, Study, spelt_out
 from leakbench.catalog.index import Catalog, check_name
 from leakbench.catalog.manifests import Attack, Defense, Workload
@@ -93,7 +94,10 @@ def shares(
 
 
 def _studied(catalog: Catalog, request: Request, target: Target) -> list[Comparison]:
-    experiments = catalog.experiments.values()
+    experiments = [*catalog.experiments.values()]
+    if request.brief:
+        shipped = paths.shipped() / "experiments"
+        experiments = [catalog.brief, *(each for each in experiments if each.folder != shipped)]
     studies = claimed.studies(catalog, request) or [
         *(study for each in experiments for study in each.leakage),
         *(study for each in experiments for study in each.overhead),

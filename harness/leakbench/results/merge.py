@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 from pathlib import Path
 
 from leakbench.errors import BadInput
+from leakbench.results import versions
 from leakbench.results.summary import FindingRow, LeakageRow, OverheadRow, Summary
 
 Row = LeakageRow | OverheadRow | FindingRow
@@ -38,8 +39,8 @@ def merge(summaries: Mapping[Path, Summary]) -> Summary:
         ours.runs += theirs.runs
         ours.machines |= theirs.machines
         ours.descriptions |= theirs.descriptions
-        _add_versions(ours.packages, theirs.packages)
-        _add_versions(ours.python_packages, theirs.python_packages)
+        ours.packages = versions.merged([ours.packages, theirs.packages])
+        ours.python_packages = versions.merged([ours.python_packages, theirs.python_packages])
     _drop_unsupported_claims(merged)
     merged.note_unchecked(each for its in summaries.values() for each in its.unchecked_claims)
     return merged
@@ -54,8 +55,3 @@ def _drop_unsupported_claims(summary: Summary) -> None:
         for row in summary.claims
         if (row.machine, row.reason) not in cannot or row.id not in able
     ]
-
-
-def _add_versions(ours: dict[str, str], theirs: Mapping[str, str]) -> None:
-    for name, version in theirs.items():
-        ours[name] = ", ".join(sorted({*ours.get(name, version).split(", "), *version.split(", ")}))

@@ -1,17 +1,19 @@
 # SPDX-License-Identifier: MIT
 """`plan.json`: every test of a run. With the raw files, it is all that analysis needs."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from leakbench.results.claim import Claim
 from leakbench.results.stored import Params, Stored
-from leakbench.results.summary import UNDEFENDED, Provenance
+from leakbench.results.summary import UNDEFENDED, VARIANT, Provenance
 
 PLAN = "plan.json"
 SUMMARY = "summary.json"
 REPORT = "report.html"
+# The fields of a test that its row shows among its `params`.
+_SHOWN = ("kernel", "boot", "tree", "victim", VARIANT)
 
 
 class Test(BaseModel):
@@ -23,7 +25,12 @@ class Test(BaseModel):
     subject: str
     machine: str
     defense: str
-    params: Params = {}
+    params: Params = {}  # the attack's own
+    kernel: str = ""  # "alone", if the baseline's kernel is unpatched
+    boot: str = ""  # the baseline's boot parameters
+    tree: str = ""  # the defense that names the kernel trees
+    victim: str = ""  # in place of the attack's own
+    variant: str = ""  # of the defense
     # Tests of one group are compared with its undefended ones.
     group: str
     reference: str | None = None  # for a user's victim, the group that shows the attack to work
@@ -39,6 +46,14 @@ class Test(BaseModel):
     replicate: int = 0
     control: bool = False  # a second set of baseline runs
     compared: bool = True  # false for a tool whose output is findings, not costs
+    script: str = ""
+    outside: bool = False  # it runs a tool of the user's, among the host's own files
+    seconds: float = 0  # an estimate
+
+    @property
+    def row_params(self) -> Params:
+        """All that tells its row from others of the same subject and defense."""
+        return self.params | {name: value for name in _SHOWN if (value := getattr(self, name))}
 
     @property
     def is_baseline(self) -> bool:
@@ -47,12 +62,26 @@ class Test(BaseModel):
     @property
     def label(self) -> str:
         what = f"{self.subject} {self.benchmark}" if self.benchmark else self.subject
-        params = "".join(f" {key}={value}" for key, value in self.params.items())
+        params = "".join(f" {key}={value}" for key, value in self.row_params.items())
         run = f", run {self.replicate + 1}" if self.kind == "workload" else ""
         return f"{what}{params} under {self.defense}{' (control)' * self.control}{run}"
 
 
 class StoredPlan(Stored):
+    format: int = 2
     tests: list[Test]
     provenance: Provenance
     claims: list[Claim] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, data: Any) -> Any:
+        """There, `params` held what a row shows."""
+        if data.get("format") != 1:
+            return data
+        tests = []
+        for test in data["tests"]:
+            params = dict(test["params"]) if "params" in test else {}
+            shown = {name: str(params.pop(name)) for name in _SHOWN if name in params}
+            tests.append({**test, **shown, "params": params})
+        return {**data, "format": 2, "tests": tests}

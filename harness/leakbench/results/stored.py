@@ -22,9 +22,10 @@ class Stored(BaseModel):
         try:
             data = json.loads(path.read_bytes())
             version = data["format"]
-            if version > FORMAT:
+            newest = cls.model_fields["format"].default
+            if version > newest:
                 raise BadInput(
-                    f"{path} has format {version}, and this leakbench reads up to {FORMAT}; "
+                    f"{path} has format {version}, and this leakbench reads up to {newest}; "
                     "upgrade leakbench"
                 )
             return cls.model_validate(data)

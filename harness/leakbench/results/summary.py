@@ -14,6 +14,7 @@ Verdict = Literal["leak", "no-leak", "inconclusive", "unsupported"]
 
 UNDEFENDED = "none"
 GEOMEAN = "geomean"
+SNAPSHOT = "Debian snapshot"  # a key in the provenance of a run
 VARIANT = "variant"  # the one param that describes the defense, and that its control lacks
 
 

@@ -5,7 +5,7 @@ import math
 
 from leakbench.build.recipe import Recipe
 from leakbench.hosts.twin.target import TwinTarget
-from leakbench.plan.jobs import Job
+from leakbench.plan.job import Job
 
 # Two Snakemakes, the step, and either QEMU's translated code or one compiler.
 _BASE_MEGABYTES = 1536
@@ -14,7 +14,7 @@ _SLOWER_THAN_ESTIMATED = 20
 
 
 def build_minutes(recipe: Recipe) -> int:
-    """Any build may be the one that has to create the Debian root, or to wait for it."""
+    """It may have to wait for another build in the same workspace."""
     return 30 + math.ceil(_SLOWER_THAN_ESTIMATED * recipe.seconds / 60)
 
 
@@ -22,9 +22,9 @@ def build_megabytes(threads: int) -> int:
     return _BASE_MEGABYTES + _COMPILER_MEGABYTES * threads
 
 
-def job_minutes(job: Job, timeout: float | None) -> int:
+def job_minutes(job: Job) -> int:
     """Past the tests' own time-outs, which record why a test has no result."""
-    seconds = sum(timeout or 120 + _SLOWER_THAN_ESTIMATED * step.seconds for step in job.steps)
+    seconds = sum(map(job.patience, job.tests))
     return 10 + math.ceil(seconds / 60)
 
 

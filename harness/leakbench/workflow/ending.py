@@ -15,7 +15,7 @@ import psutil
 from leakbench.errors import LeakbenchError
 from leakbench.hosts.target import Target
 from leakbench.plan.planner import Plan
-from leakbench.workflow import stamps
+from leakbench.workflow import files
 
 _Handler = Callable[[int, FrameType | None], object] | signal.Handlers
 
@@ -67,7 +67,7 @@ def _say(line: str) -> None:
 
 def hand_all_back(plan: Plan, out: Path) -> list[str]:
     """For each host that is still ours afterwards, what `hand_back` says."""
-    failures = stamps.not_handed_back(out)
+    failures = files.not_handed_back(out)
     left = [each for each in plan.targets.values() if each.borrowed and each.name not in failures]
     # A cancelled CI job gets SIGTERM seconds after SIGINT.
     with (

@@ -1,113 +1,151 @@
 # SPDX-License-Identifier: MIT
-"""The plan as the Snakefile sees it: inputs and resources for each rule."""
+"""The plan as the Snakefile sees it: each rule's files and resources. Making it writes nothing."""
 
 import os
+import re
 import shlex
 import sys
-from collections.abc import Container, Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NoReturn
 
 from leakbench import paths
 from leakbench.build.recipe import Recipe
 from leakbench.catalog import reader
-from leakbench.errors import LeakbenchError
+from leakbench.errors import BadInput, LeakbenchError, notice
 from leakbench.hosts.lab import hostfile, owner
 from leakbench.plan import planner
+from leakbench.plan.job import PART, Job
 from leakbench.plan.request import Request
-from leakbench.results.plan import PLAN
-from leakbench.workflow import stamps, steps
+from leakbench.plan.work import Work
+from leakbench.results.plan import PLAN, REPORT, SUMMARY
+from leakbench.results.raw import FILES, RESULT, RawFiles
+from leakbench.results.summary import Summary
+from leakbench.workflow import ending, files
+from leakbench.workflow.edition import Edition
 
 _HELD_UNTIL_EXIT = ExitStack()
-# A job on a cluster reads the Snakefile again in another folder, but inherits our environment.
-_OUT = "LEAKBENCH_WORKFLOW_OUT"
 
 
-def _stop(error: LeakbenchError) -> NoReturn:
-    print(f"leakbench: {error}", file=sys.stderr, flush=True)
-    os._exit(error.exit_status)  # Snakemake would bury an exception in a traceback
+@contextmanager
+def _one_message() -> Iterator[None]:
+    """Snakemake would bury an exception in a traceback."""
+    try:
+        yield
+    except LeakbenchError as error:
+        notice(str(error))
+        os._exit(error.exit_status)
 
 
-def _require_planned(name: str, planned: Container[str]) -> None:
-    """A submitted job plans anew, perhaps long after it got its name."""
-    if name not in planned:
-        _stop(steps.changed(name))
+def _plan(config: Mapping[str, object]) -> Edition:
+    request = reader.validate(dict(config), Request, "--config")
+    # Until the run starts, a typical host may stand in for one that cannot be asked.
+    work = Work(planner.make(request, dry_run=True), Path(request.folder))
+    for warning in work.warnings():
+        notice(f"warning: {warning}")
+    return Edition.of(work)
 
 
 class Graph:
-    def __init__(self, config: Mapping[str, object], *, executing: bool, submitted: bool) -> None:
-        # Steps run in the results folder, where a relative setting would mean something else.
+    """`fresh` inputs are made in this run. A finished step is only ordered by its `earlier` ones.
+
+    Names hold the hash of all that a file was made from, so the age of those says nothing.
+    """
+
+    def __init__(self, config: Mapping[str, object]) -> None:
+        with _one_message():
+            self.edition = Edition.inherited() or _plan(config)
+            self.work, self.plan = self.edition.work, self.edition.work.plan
+            out, here = self.work.out, Path.cwd()
+            self._folder = out.relative_to(here) if out.is_relative_to(here) else out
+            if re.search("[{}]", str(self._folder)):
+                raise BadInput(f"out: {out} has a brace; give it as --directory, with out=.")
+        # A cluster may start a job in another folder.
         os.environ["LEAKBENCH_CACHE"] = str(paths.cache())
         os.environ["LEAKBENCH_PATH"] = ":".join(map(str, paths.search_path()[1:]))
         os.environ["LEAKBENCH_HOSTS"] = str(hostfile.folder())
-        try:
-            request = reader.validate(dict(config), Request, "--config")
-            self.out = Path(os.environ[_OUT] if submitted else request.folder).resolve()
-            if submitted:
-                request = request.model_copy(update={"out": str(self.out)})
-            self.plan = planner.make(request, dry_run=not (executing or submitted))
-            for warning in [] if owner.inherited() else self.plan.warnings(self.out):
-                print(f"leakbench: warning: {warning}", file=sys.stderr, flush=True)
-            os.environ.update(owner.environment())
-            os.environ[_OUT] = str(self.out)
-            if executing:
-                _HELD_UNTIL_EXIT.enter_context(stamps.claim(self.out))
-                stamps.prepare(self.plan, self.out)
-        except LeakbenchError as error:
-            _stop(error)
+        os.environ.update(owner.environment() | self.edition.environment())
         # A submitted job makes its own Graph, so the parent is always on the step's node.
-        self.step = shlex.join(
-            [sys.executable, "-m", "leakbench.workflow.steps", f"--parent={os.getpid()}"]
-        )
-        # A dry run has not written one.
-        self.stored_plan = [PLAN] * (executing or (self.out / PLAN).exists())
-        self.repeatable = all(job.target.repeatable for job in self.plan.jobs.values())
-        self._unbuilt = {recipe.key for recipe in self.plan.pending_recipes(self.out)}
-        self._users = {key: job.id for job in self.plan.jobs.values() for key in job.builds}
-        pending = [job.id for job in self.plan.pending_jobs(self.out) if not job.target.repeatable]
-        self._previous: dict[str, str] = {}
-        last: dict[str, str] = {}
-        for job_id in pending:
-            machine = self.plan.jobs[job_id].target.name
-            if machine in last:
-                self._previous[job_id] = last[machine]
-            last[machine] = job_id
+        module = [sys.executable, "-m", "leakbench.workflow.steps"]
+        self.step = shlex.join([*module, f"--parent={os.getpid()}", f"--out={out}"])
+        self.repeatable = all(target.repeatable for target in self.plan.targets.values())
+        self.jobs = {job.tests[0].id: job for job in (*self.work.done, *self.work.left)}
+        self._left = {job.tests[0].id for job in self.work.left}
+        self._previous: dict[str, Job] = {}
+        last: dict[str, Job] = {}
+        for name, job in self.jobs.items():
+            if not job.target.repeatable and job.target.name in last:
+                self._previous[name] = last[job.target.name]
+            last[job.target.name] = job
 
-    def _builds(self, recipes: Iterable[Recipe]) -> list[str]:
-        return [stamps.build(recipe.key) for recipe in recipes if recipe.key in self._unbuilt]
+    def path(self, name: str) -> str:
+        return str(self._folder / name)
 
-    def before_build(self, key: str) -> list[str]:
-        _require_planned(key, self.plan.recipes)
-        return self._builds(self.plan.recipes[key].dependencies())
+    def raw_files(self, *test_ids: str) -> list[str]:
+        folders = (RawFiles(self._folder, test_id).folder for test_id in test_ids)
+        return [str(folder / name) for folder in folders for name in FILES]
 
-    def user_of(self, key: str) -> str:
-        """A job that needs this build."""
-        return self._users[key]
+    def batches(self) -> dict[str, tuple[list[str], str]]:
+        """A rule for jobs of several tests: its name, the ends of their ids, its jobs' pattern."""
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for job in self.jobs.values():
+            if PART in job.tests[0].id:
+                ends = (test.id.removeprefix(job.id) for test in job.tests)
+                alike.setdefault((job.tests[0].subject, *ends), []).append(re.escape(job.id))
+        found: dict[str, tuple[list[str], str]] = {}
+        for (subject, *endings), names in alike.items():
+            rule = "run_job_" + re.sub(r"\W", "_", subject)
+            while rule in found:
+                rule += "_"
+            found[rule] = (endings, "|".join(names))
+        return found
 
-    def before_job(self, job_id: str) -> list[str]:
-        """Its builds. A measurement also waits for all other builds, and for its turn."""
-        _require_planned(job_id, self.plan.jobs)
-        job = self.plan.jobs[job_id]
-        if job.target.repeatable:
-            return self._builds(job.recipes)
-        if job_id in self._previous:
-            return [stamps.job(self._previous[job_id])]
-        return self._builds(self.plan.recipes.values())
+    def results(self, host: str | None = None) -> list[str]:
+        jobs = (job for job in self.jobs.values() if host in (None, job.target.name))
+        return self.raw_files(*(test.id for job in jobs for test in job.tests))
 
-    def build_threads(self, key: str, cores: int) -> int:
-        return cores if self.plan.recipes[key].parallel else 1
+    def handed_back(self) -> list[str]:
+        hosts = {job.target.name for job in self.jobs.values() if job.target.remote}
+        return [self.path(files.handed_back(name)) for name in sorted(hosts)]
 
-    def job_threads(self, job_id: str) -> int:
-        job = self.plan.jobs[job_id]
-        return 0 if job.target.remote else job.setup.cpus
+    def before_build(self, name: str) -> tuple[list[str], list[str]]:
+        """Its fresh and its earlier inputs."""
+        return self._after(self.plan.recipes[name].dependencies(), name in self.work.builds)
 
-    def jobs_of_host(self, name: str) -> list[str]:
-        return [stamps.job(job.id) for job in self.plan.jobs.values() if job.target.name == name]
+    def before_job(self, name: str) -> tuple[list[str], list[str]]:
+        """The same. A measurement also waits for all other builds, and for its turn."""
+        job, left, previous = self.jobs[name], name in self._left, self._previous.get(name)
+        first = not previous or (left and previous.tests[0].id not in self._left)
+        recipes = self.plan.recipes.values() if first and not job.target.repeatable else job.recipes
+        fresh, earlier = self._after(recipes, left)
+        if previous:
+            earlier.append(self.path(f"runs/{previous.tests[-1].id}/{RESULT}"))
+        return fresh, earlier
 
-    def all_hosts(self) -> list[str]:
-        used = (job.target for job in self.plan.jobs.values())
-        return sorted({stamps.handed_back(target.name) for target in used if target.remote})
+    def _after(self, recipes: Iterable[Recipe], left: bool) -> tuple[list[str], list[str]]:
+        names = [recipe.id for recipe in recipes]
+        unbuilt = (files.build(name) for name in names if name in self.work.builds)
+        fresh = [files.PACKAGES, *unbuilt] if left else []
+        others = (each for each in (PLAN, *map(files.build, names)) if each not in fresh)
+        earlier = (each for each in others if (self.work.out / each).exists())
+        return [*map(self.path, fresh)], [*map(self.path, earlier)]
 
-    def all_jobs(self) -> list[str]:
-        return [stamps.job(job_id) for job_id in self.plan.jobs]
+    def start(self) -> None:
+        with _one_message():
+            for target in self.plan.targets.values():
+                target.remember()
+            _HELD_UNTIL_EXIT.enter_context(files.claim(self.work.out))
+        ending.guard(self.plan, self.work.out)
+
+    def conclude(self) -> None:
+        """After the report, so that a run with failed tests has one when it exits with 1."""
+        out = self.work.out
+        with _one_message():
+            for reason in files.not_handed_back(out).values():
+                raise LeakbenchError(reason)
+            if failures := _failures(out):
+                raise LeakbenchError(f"{failures} tests have no result; see {out / REPORT}")
+
+
+def _failures(out: Path) -> int:
+    return len(Summary.load(out / SUMMARY).failures) if (out / SUMMARY).exists() else 0

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Starting Snakemake for a request, and seeing that it ends with us."""
+"""Starting Snakemake for a stored plan, and seeing that it ends with us."""
 
 import os
 import subprocess
@@ -7,32 +7,39 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from leakbench import paths
-from leakbench.hosts.lab import owner
-from leakbench.plan.request import Request
 from leakbench.results.plan import REPORT
-from leakbench.workflow import stamps
+
+if TYPE_CHECKING:
+    from leakbench.workflow.edition import Edition
 
 LOG = "logs/snakemake.log"
+NOTICES = "logs/notices.log"  # what the steps say as they run
 
 
 @contextmanager
-def snakemake(request: Request, out: Path) -> Iterator[subprocess.Popen[bytes]]:
-    profile = paths.shipped() / "platforms" / request.platform
-    line = ["setpriv", "--pdeathsig", "KILL", sys.executable, "-m", "snakemake"]
-    line += ["--profile", str(profile), "--workflow-profile", "none"]
+def snakemake(edition: "Edition") -> Iterator[subprocess.Popen[bytes]]:
+    from leakbench.hosts.lab import owner
+
+    out, platform = edition.work.out, edition.work.plan.request.platform
+    line = ["setpriv", "--pdeathsig", "KILL", sys.executable, "-m", __name__]
+    line += ["--profile", str(paths.shipped() / "platforms" / platform)]
     line += ["--snakefile", str(paths.shipped() / "workflows" / "Snakefile")]
-    line += ["--configfile", str(out / stamps.REQUEST)]
+    line += ["--workflow-profile", "none", "--directory", str(out)]
     (out / LOG).parent.mkdir(exist_ok=True)
-    with (out / LOG).open("wb") as log:
+    with (out / LOG).open("wb") as log, (out / NOTICES).open("wb") as notices:
         # Its own session keeps Ctrl-C from QEMU, where it would look like a failed test.
         process = subprocess.Popen(
             line,
             stdin=subprocess.DEVNULL,
-            stdout=log,
+            stdout=notices,
             stderr=log,
-            env=os.environ | owner.environment(),
+            env=os.environ
+            | owner.environment()
+            | edition.environment()
+            | {"LEAKBENCH_CACHE": str(paths.cache())},
             start_new_session=True,
         )
     try:
@@ -42,21 +49,31 @@ def snakemake(request: Request, out: Path) -> Iterator[subprocess.Popen[bytes]]:
         process.wait()
 
 
-def reached_report(process: subprocess.Popen[bytes], out: Path) -> bool:
-    """Whether the workflow succeeded, or failed only in its closing check of the results."""
-    check = out / "logs" / "check.log"
-    if not process.returncode:
-        return True
-    fresh = check.exists() and check.stat().st_mtime >= (out / stamps.REQUEST).stat().st_mtime
-    return fresh and (out / REPORT).exists()
+def reached_report(process: subprocess.Popen[bytes], edition: "Edition") -> bool:
+    """Whether the workflow succeeded, or failed only for what its report says."""
+    report, started = edition.work.out / REPORT, edition.work.out / edition.file
+    fresh = report.exists() and report.stat().st_mtime >= started.stat().st_mtime
+    return not process.returncode or fresh
 
 
 def complaint(out: Path) -> str:
-    """The last words of the step that failed, or else where to look."""
-    started = (out / stamps.REQUEST).stat().st_mtime
-    for log in sorted((out / "logs").glob("*.log")):
-        if log.stat().st_mtime >= started:
-            for line in log.read_text(errors="replace").splitlines():
-                if line.startswith("leakbench: "):
-                    return line.removeprefix("leakbench: ")
+    """Snakemake's or a step's last words, or else where to look."""
+    for log in (LOG, NOTICES):
+        for line in reversed((out / log).read_text(errors="replace").splitlines()):
+            if line.startswith("leakbench: "):
+                return line.removeprefix("leakbench: ")
     return f"see {out / LOG}"
+
+
+def main() -> None:
+    from snakemake.cli import args_to_api, parse_args
+
+    parser, arguments = parse_args(sys.argv[1:])
+    # The command line cannot say "no limit". Under one, each finished job leaves a timer that
+    # keeps waking the scheduler, which takes a core from a long run.
+    arguments.max_jobs_per_timespan = None
+    sys.exit(int(not args_to_api(arguments, parser)))
+
+
+if __name__ == "__main__":
+    main()

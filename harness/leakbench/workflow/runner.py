@@ -1,102 +1,74 @@
 # SPDX-License-Identifier: MIT
 """Running one job on its host, and storing a result for each of its tests whatever happens."""
 
-import sys
-from datetime import UTC, datetime
+from collections.abc import Sequence
 from pathlib import Path
 
-from leakbench.errors import LeakbenchError, Unsupported
+from leakbench.build import root
+from leakbench.errors import LeakbenchError, notice
 from leakbench.formats import benchmarks
 from leakbench.hosts import settings
 from leakbench.hosts.base import Completed, Host, HostLost
-from leakbench.plan.jobs import Job, Step
-from leakbench.results.raw import RawFiles, Result
+from leakbench.plan.job import Job
+from leakbench.results.plan import Test
+from leakbench.results.raw import STDERR, RawFiles, Result
 from leakbench.storage import write_atomic
 
-_NO_OUTPUT = Completed(0, b"", b"")
+
+def run(job: Job, out: Path) -> None:
+    console, waiting, shared = f"logs/{job.id}.console.log", list(job.tests), Result(seed=job.seed)
+    (out / "logs").mkdir(parents=True, exist_ok=True)
+    try:
+        for recipe in job.recipes:
+            recipe.ensure()
+        shared.packages, shared.kernel_config = job.versions(), _keep_kernel_config(job, out)
+        shared.snapshot, shared.fallback = root.snapshot(), root.fallback().get("reason", "")
+        with job.target.host(job.setup, seed=job.seed, console=out / console) as host:
+            host.install([tree.output for tree in job.trees])
+            shared.facts = {"Kernel": host.run("uname -r", timeout=60).stdout.decode().strip()}
+            with settings.defended(host, job.setup.defenses, job.settings):
+                while waiting:
+                    _measure(job, host, waiting[0], shared, out)
+                    waiting.pop(0)
+    except LeakbenchError as error:
+        # Even with no test left: a lab host's journal still has what was not put back.
+        notice(str(error))
+        abandon(waiting, shared.ended(error, console if (out / console).exists() else None), out)
 
 
-class Runner:
-    def __init__(self, job: Job, out: Path, timeout: float | None) -> None:
-        self._job, self._out, self._timeout = job, out, timeout
-        self._console = f"logs/{job.id}.console.log"
-        self._facts: dict[str, str] = {}
-        self._kernel_config: str | None = None
-        self._waiting = [step for step in job.steps if not self._files(step).finished()]
-        if self._waiting and job.target.repeatable:
-            # From the top, so that a resumed boot gives the samples of an unbroken one.
-            self._waiting = list(job.steps)
+def abandon(tests: Sequence[Test], why: Result, out: Path) -> None:
+    for test in tests:
+        RawFiles(out, test.id).save(why)
 
-    def run(self) -> None:
-        if not self._waiting:
-            return
-        job = self._job
-        (self._out / "logs").mkdir(exist_ok=True)
-        try:
-            for recipe in job.recipes:
-                recipe.ensure()
-            self._keep_kernel_config()
-            console = self._out / self._console
-            with job.target.host(job.setup, seed=job.seed, console=console) as host:
-                host.install([tree.output for tree in job.trees])
-                self._facts = {"Kernel": host.run("uname -r", timeout=60).stdout.decode().strip()}
-                with settings.defended(host, job.setup.defenses, job.steps[0].settings):
-                    while self._waiting:
-                        self._measure(host, self._waiting[0])
-                        self._waiting.pop(0)
-        except LeakbenchError as error:
-            # Even with no test left: a lab host's journal still has what was not put back.
-            print(f"leakbench: {error}", file=sys.stderr)
-            self.abandon(error)
 
-    def abandon(self, error: LeakbenchError) -> None:
-        """Record why the tests that have not run have no result."""
-        log = self._console if (self._out / self._console).exists() else None
-        for step in self._waiting:
-            if not self._files(step).finished():
-                self._store(step, _NO_OUTPUT, error, log)
+def _keep_kernel_config(job: Job, out: Path) -> str | None:
+    """The cache may be gone by the time that somebody asks how the kernel was built."""
+    for recipe in job.target.recipes(job.setup):
+        for config in (recipe.output / "config", recipe.output / "boot" / "config"):
+            if config.is_file():
+                write_atomic(out / (name := f"kernels/{recipe.key}.config"), config.read_bytes())
+                return name
+    return None
 
-    def _keep_kernel_config(self) -> None:
-        """The cache may be gone by the time that somebody asks how the kernel was built."""
-        for recipe in self._job.target.recipes(self._job.setup):
-            for config in (recipe.output / "config", recipe.output / "boot" / "config"):
-                if config.is_file():
-                    self._kernel_config = f"kernels/{recipe.key}.config"
-                    write_atomic(self._out / self._kernel_config, config.read_bytes())
 
-    def _measure(self, host: Host, step: Step) -> None:
-        # Generous: estimates are rough, and a twin shares its cores with builds.
-        timeout = self._timeout or 120 + 20 * step.seconds
-        script = host.outside(step.script) if step.outside else step.script
-        done = host.run(settings.ENVIRONMENT + script, timeout=timeout, measure=True)
-        try:
-            settings.require_success(done, step.test.benchmark or step.test.subject)
-            settings.verify(host, self._job.setup.defenses)
-            if step.test.output:
-                benchmarks.read(step.test.output, done.stdout, done.stderr)
-        except HostLost:
-            raise
-        except LeakbenchError as error:
-            self._store(step, done, error, f"{self._files(step).relative}/stderr.txt")
-        else:
-            self._job.target.measured(self._job.setup)
-            self._store(step, done, None, None)
+def _measure(job: Job, host: Host, test: Test, shared: Result, out: Path) -> None:
+    files = RawFiles(out, test.id)
+    script = host.outside(test.script) if test.outside else test.script
+    done = host.run(settings.ENVIRONMENT + script, timeout=job.patience(test), measure=True)
+    try:
+        _accept(job, host, test, done)
+    except HostLost:
+        raise
+    except LeakbenchError as error:
+        result = shared.ended(error, f"{files.relative}/{STDERR}")
+    else:
+        job.target.measured(job.setup)
+        result = shared.ended()
+    files.save(result, done.stdout, done.stderr)
 
-    def _store(
-        self, step: Step, done: Completed, error: LeakbenchError | None, log: str | None
-    ) -> None:
-        unsupported = isinstance(error, Unsupported)
-        result = Result(
-            error=str(error) if error and not unsupported else None,
-            unsupported=str(error) if unsupported else None,
-            log=log,
-            kernel_config=self._kernel_config,
-            finished=datetime.now(UTC).isoformat(timespec="seconds"),
-            seed=self._job.seed,
-            facts=self._facts,
-            packages={k: v for each in self._job.recipes for k, v in each.versions().items()},
-        )
-        self._files(step).save(result, done.stdout, done.stderr)
 
-    def _files(self, step: Step) -> RawFiles:
-        return RawFiles(self._out, step.test.id)
+def _accept(job: Job, host: Host, test: Test, done: Completed) -> None:
+    settings.require_success(done, test.benchmark or test.subject)
+    settings.verify(host, job.setup.defenses)
+    if test.output:
+        benchmarks.read(test.output, done.stdout, done.stderr)

@@ -12,7 +12,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from leakbench import paths
-from leakbench.build import root
 from leakbench.build.recipe import Fingerprinted
 from leakbench.catalog.experiments import Experiment
 from leakbench.catalog.manifests import Manifest
@@ -37,9 +36,9 @@ class Snapshot:
             request=plan.request.model_dump(exclude={"out"}, exclude_defaults=True),
             python=platform.python_version(),
             code=_code(),
-            mirror=_without_login(root.mirror()),
+            mirror=_without_login(os.environ.get("LEAKBENCH_MIRROR", "")),
         )
-        self._originals: dict[str, Path] = {}
+        self._originals: dict[str, Path | bytes] = {}
         self._secrets = set(_secrets())
         self._checkouts: dict[Path, str] = {}
         shipped, *own = paths.search_path()
@@ -56,13 +55,15 @@ class Snapshot:
                 if folder != shipped or machine.stem in plan.targets:
                     self._add(self._name(machine), machine)
         for recipe, name, path in inputs:
+            if isinstance(path, bytes):
+                self._keep(f"inputs/{recipe.name}/{name}", path)
             if not isinstance(path, Path) or name in ("key", "certificate"):
                 continue
             if name.startswith("checkout/"):
                 for checkout, copy in self._checkouts.items():
                     if path.is_relative_to(checkout):
                         self._add(f"{copy}/{path.relative_to(checkout)}", path)
-            elif name.startswith("host.") or not any(map(path.is_relative_to, self._roots)):
+            elif not any(map(path.is_relative_to, self._roots)):
                 self._add(f"inputs/{recipe.name}/{name}", path)
             else:
                 self._add(self._name(path), path)
@@ -80,7 +81,8 @@ class Snapshot:
                     (out / FOLDER / name).unlink()
                     os.removedirs((out / FOLDER / name).parent)
         for name, original in self._originals.items():
-            copy, content = out / FOLDER / name, original.read_bytes()
+            copy = out / FOLDER / name
+            content = original if isinstance(original, bytes) else original.read_bytes()
             if not copy.is_file() or copy.read_bytes() != content:
                 write_atomic(copy, content)
         self.sources.save(out / RECORD)
@@ -139,10 +141,13 @@ class Snapshot:
         elif _PRIVATE_KEY.search(content := path.read_bytes()):
             self.sources.withheld[name] = "it holds a private key"
         else:
-            self._originals[name] = path
-            self.sources.files[name] = File(
-                sha256=hashlib.sha256(content).hexdigest(), executable=os.access(path, os.X_OK)
-            )
+            self._keep(name, content, executable=os.access(path, os.X_OK))
+            self._originals[name] = path  # not its content, which would swell the stored plan
+
+    def _keep(self, name: str, content: bytes, *, executable: bool = False) -> None:
+        self._originals[name] = content
+        checksum = hashlib.sha256(content).hexdigest()
+        self.sources.files[name] = File(sha256=checksum, executable=executable)
 
 
 def _secrets() -> Iterator[Path]:

@@ -1,79 +1,84 @@
 # SPDX-License-Identifier: MIT
-"""The commands behind the rules. They run in the results folder."""
+"""The commands behind the rules. Each loads what it needs of the stored plan."""
 
 import argparse
+import json
 import os
 import select
 import sys
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from leakbench.errors import LeakbenchError, Unsupported
+from leakbench.errors import LeakbenchError
 from leakbench.storage import machine, write_atomic
+from leakbench.workflow import files, shelf
 
 if TYPE_CHECKING:
-    from leakbench.plan.request import Request
-
-_UNSUPPORTED = "unsupported: "
+    from leakbench.build.recipe import Recipe
+    from leakbench.results.raw import Result
 
 # Each step imports what it needs itself: there are many steps, and pandas is slow to load.
 
 
-def _request(out: Path) -> "Request":
-    from leakbench.plan.request import Request
-    from leakbench.workflow import stamps
+def packages(out: Path) -> None:
+    from leakbench.build import root, supply
+    from leakbench.plan.work import Work
+    from leakbench.results import versions
 
-    stored = Request.model_validate_json((out / stamps.REQUEST).read_bytes())
-    return stored.model_copy(update={"out": str(out)})
+    work: Work = shelf.load(out, "edition").work
+    supply.provide(work.recipes)
+    if (now := Work(work.plan, out)).outdated:
+        raise LeakbenchError(
+            f"{now.changes}, and a comparison never mixes versions; the same command now measures "
+            "those again, and keeps their results in superseded/"
+        )
+    found = versions.merged(recipe.versions() for recipe in work.plan.recipes.values())
+    record = {"format": 1, "snapshot": root.snapshot(), "packages": found}
+    write_atomic(out / files.PACKAGES, json.dumps(record, indent=1))
 
 
-def changed(name: str) -> LeakbenchError:
-    return LeakbenchError(f"the sources of {name} changed during the run; run leakbench again")
+def _failure(out: Path, recipes: "Iterable[Recipe]") -> "Result | None":
+    """Why one of `recipes` could not be built in this run."""
+    from leakbench.results.raw import Result
+
+    records = (out / files.build(recipe.id) for recipe in recipes if not recipe.built)
+    tried = (Result.load(record) for record in records if record.exists())
+    return next((each for each in tried if each.error or each.unsupported), None)
 
 
-def build(out: Path, key: str, job_id: str = "") -> None:
-    """`job_id` is a job that needs it, to spare planning the others."""
-    from leakbench.plan import planner
-    from leakbench.workflow import stamps
+def build(out: Path, name: str) -> None:
+    """A failure is its output too, so that the rest of the run goes on."""
+    from leakbench.results.raw import Result
 
-    job = planner.find_job(_request(out), job_id) if job_id else None
-    recipe = (job.builds if job else planner.make(_request(out)).recipes).get(key)
-    if recipe is None:
-        raise changed(key)
-    failure = stamps.failure(out, recipe.dependencies())
-    if not failure:
+    recipe: Recipe = shelf.load(out, f"build/{name}")
+    if not (result := _failure(out, recipe.dependencies())):
         try:
             recipe.ensure()
+            result = Result(facts={"key": recipe.key}, packages=recipe.versions()).ended()
         except LeakbenchError as error:
-            failure = _UNSUPPORTED * isinstance(error, Unsupported) + str(error)
-    write_atomic(out / stamps.build(key), failure)
+            result = Result().ended(error)
+    result.save(out / files.build(name))
 
 
-def run(out: Path, job_id: str) -> None:
-    from leakbench.plan import planner
-    from leakbench.workflow import stamps
-    from leakbench.workflow.runner import Runner
+def run(out: Path, *test_ids: str) -> None:
+    from leakbench.plan.job import PART, Job
+    from leakbench.workflow import runner
 
-    request = _request(out)
-    job = planner.find_job(request, job_id)
-    if job is None:
-        raise changed(job_id)
-    runner = Runner(job, out, request.timeout)
-    if failure := stamps.failure(out, job.recipes):
-        kind = Unsupported if failure.startswith(_UNSUPPORTED) else LeakbenchError
-        runner.abandon(kind(failure.removeprefix(_UNSUPPORTED)))
+    fields = shelf.load(out, f"job/{test_ids[0].partition(PART)[0]}")
+    job = Job(shelf.load(out, f"target/{fields['tests'][0].machine}"), **fields).only(test_ids)
+    if failure := _failure(out, job.recipes):
+        runner.abandon(job.tests, failure, out)
     else:
-        runner.run()
-    write_atomic(out / stamps.job(job_id), "")
+        runner.run(job, out)
 
 
 def hand_back(out: Path, name: str) -> None:
-    from leakbench.plan import planner
-    from leakbench.workflow import ending, stamps
+    from leakbench.workflow import ending
 
-    failure = ending.hand_back(planner.make(_request(out)).targets[name])
-    write_atomic(out / stamps.handed_back(name), failure)
+    target = shelf.load(out, f"target/{name}")
+    write_atomic(out / files.handed_back(name), ending.hand_back(target) if target.borrowed else "")
 
 
 def analyse(out: Path) -> None:
@@ -91,18 +96,6 @@ def report(out: Path) -> None:
         write_report([out], out / REPORT)
 
 
-def check(out: Path) -> None:
-    from leakbench.results.plan import REPORT, SUMMARY
-    from leakbench.results.summary import Summary
-    from leakbench.workflow import stamps
-
-    for reason in stamps.not_handed_back(out).values():
-        raise LeakbenchError(reason)
-    if failures := Summary.load(out / SUMMARY).failures:
-        raise LeakbenchError(f"{len(failures)} tests have no result; see {out / REPORT}")
-    write_atomic(out / stamps.COMPLETE, "")
-
-
 def _exit_with(pid: int) -> None:
     """Snakemake cannot stop us once it is killed, and QEMU ends only when we do."""
     descriptor = os.pidfd_open(pid)
@@ -117,13 +110,15 @@ def _exit_with(pid: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--parent", type=int)
-    parser.add_argument("step", choices=["build", "run", "hand_back", "analyse", "report", "check"])
+    parser.add_argument("--out", type=Path, required=True)
+    steps = ["packages", "build", "run", "hand_back", "analyse", "report"]
+    parser.add_argument("step", choices=steps)
     parser.add_argument("names", nargs="*")
     arguments = parser.parse_args()
     if arguments.parent:
         _exit_with(arguments.parent)
     try:
-        globals()[arguments.step](Path.cwd(), *arguments.names)
+        globals()[arguments.step](arguments.out, *arguments.names)
     except LeakbenchError as error:
         sys.exit(f"leakbench: {error}")
     except KeyboardInterrupt:

@@ -12,14 +12,15 @@ from leakbench.plan.planner import Plan
 
 def manifests(plan: Plan) -> list[Manifest]:
     catalog, request = plan.catalog, plan.request
-    tests = [step.test for job in plan.planned for step in job.steps]
+    tests = [test for job in plan.planned for test in job.tests]
     subjects = {test.subject for test in tests}
     waiting: list[Manifest] = [
         catalog.attacks[test.subject] if test.kind == "attack" else catalog.workloads[test.subject]
         for test in tests
     ]
-    victims = {str(test.params["victim"]) for test in tests if "victim" in test.params}
+    victims = {test.victim for test in tests if test.victim}
     waiting += [catalog.victims[name] for name in sorted(victims)]
+    waiting += [catalog.brief] if request.brief else []
     for name in request.defenses:
         waiting += catalog.stack(name, "run")
     waiting += [defense for job in plan.planned for defense in job.setup.defenses]

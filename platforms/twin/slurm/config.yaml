@@ -12,8 +12,10 @@ latency-wait: 60
 slurm-init-seconds-before-status-checks: 10
 keep-going: true
 scheduler: greedy
-# Names hold content hashes, and leakbench has a lock that a kill releases.
+# The plan is stored from the process that made it.
+force-use-threads: true
+# Names hold content hashes, files appear whole or not at all, and our lock ends with a kill.
 rerun-triggers: mtime
-rerun-incomplete: true
+ignore-incomplete: true
+keep-incomplete: true
 nolock: true
-drop-metadata: true

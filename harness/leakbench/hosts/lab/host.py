@@ -19,7 +19,7 @@ from leakbench.hosts.lab.loaders import Entry, Loader
 from leakbench.hosts.lab.restore import loader_of
 from leakbench.hosts.lab.session import Session
 from leakbench.hosts.lab.ssh import Connection
-from leakbench.storage import write_atomic
+from leakbench.storage import locked, write_atomic
 
 ATTEMPTS = 4
 COOLING_SECONDS = 30
@@ -45,6 +45,8 @@ class LabHost(Host):
     def open(self) -> None:
         if self._trial:
             self._trial.kernel.ensure()
+        # The lease tells runs apart. This parts the jobs of one, which --forcerun may unchain.
+        self._held.enter_context(locked(self._inventory.folder / "lock"))
         # Every job would otherwise wait out the same dead host, or boot the same dead kernel.
         with self._once_a_run("unreachable", HostLost):
             self._session = Session(self._held.enter_context(Connection(self._inventory.host)))

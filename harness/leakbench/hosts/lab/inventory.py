@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What the controller remembers about a host, so that every step of a run makes the same plan."""
+"""What the controller remembers about a host, and of what a results folder began on."""
 
 import hashlib
 from functools import cached_property
@@ -9,7 +9,7 @@ from leakbench import paths
 from leakbench.build.recipe import Fingerprinted
 from leakbench.errors import BadInput, LeakbenchError
 from leakbench.hosts.base import HostLost
-from leakbench.hosts.lab import owner, survey
+from leakbench.hosts.lab import survey
 from leakbench.hosts.lab.boots import TRIAL
 from leakbench.hosts.lab.hostfile import HostFile
 from leakbench.hosts.lab.resumption import Resumption
@@ -17,7 +17,6 @@ from leakbench.hosts.lab.sandbox import JOURNAL
 from leakbench.hosts.lab.session import STATE, Session
 from leakbench.hosts.lab.ssh import Connection
 from leakbench.hosts.lab.survey import Survey
-from leakbench.storage import write_atomic
 
 AS_FOUND = f"{STATE}/survey.json"
 # A trial kernel, or settings in force, would be taken for the host's own.
@@ -35,54 +34,44 @@ def _digest(text: str) -> str:
 
 
 class Inventory:
-    """With `results`, the host as that folder's finished results know it."""
+    """With `results`, the host as its finished results know it. Making one writes nothing."""
 
     def __init__(self, host: HostFile, results: Path | None = None) -> None:
         self.host = host
         self.resumption = results and Resumption(results.resolve(), host.name)
-        shared = paths.cache() / "hosts" / _digest(f"{host.path} {host.ssh} {host.ssh_config}")
-        self.folder = shared / _digest(str(results.resolve())) if results else shared
-        self.file = self.folder / "survey.json"
-        self.config = self.folder / "config"
-        self.modules = self.folder / "lsmod"
-        self.borrowed = shared / "borrowed"  # there until the host has been handed back
-        self._latest = shared / "survey.json"
-        self._fingerprint = self.folder / "source"
-        if not owner.inherited():
-            self._refresh()
+        self.folder = paths.cache() / "hosts" / _digest(f"{host.path} {host.ssh} {host.ssh_config}")
+        self.borrowed = self.folder / "borrowed"  # there until the host has been handed back
+        self._remembered = self.folder / "survey.json"
+        self.latest = self._look()  # the host as it is, whatever the results began on
+        if self._remembered.exists():
+            before = Survey.load(self._remembered)
+            # Modules come and go. Keeping all ever seen spares a rebuild, and a missing driver.
+            if before.machine_id == self.latest.machine_id:
+                self.latest.modules = sorted({*self.latest.modules, *before.modules})
+        self.survey = self.resumption.continued(self.latest) if self.resumption else self.latest
+
+    @property
+    def config(self) -> bytes:
+        return self.survey.config.encode()
+
+    @property
+    def modules(self) -> bytes:
+        """As `lsmod` prints them."""
+        return "".join(f"{name} 0 0\n" for name in ["Module", *self.survey.modules]).encode()
 
     @cached_property
-    def survey(self) -> Survey:
-        return Survey.load(self.file)
-
-    @property
-    def latest(self) -> Survey:
-        """The host as it was last seen, whatever the results began on."""
-        return Survey.load(self._latest)
-
-    @property
     def source(self) -> Fingerprinted | None:
-        path = self.host.kernel.source
-        return Fingerprinted(path, self._fingerprint.read_text()) if path else None
+        return Fingerprinted.of(path) if (path := self.host.kernel.source) else None
+
+    def remember(self) -> None:
+        self.latest.save(self._remembered)
 
     def borrow(self, session: Session) -> None:
         """Call it before the first change to the host."""
+        self.remember()
         self.borrowed.touch()
         script = f"mkdir -p {STATE}; cat > {AS_FOUND}.new; mv {AS_FOUND}.new {AS_FOUND}"
-        session.do("noting the host's state", script, stdin=self._latest)
-
-    def _refresh(self) -> None:
-        found = self._look()
-        if self._latest.exists() and self.latest.machine_id == found.machine_id:
-            # Modules come and go. Keeping all ever seen spares a rebuild, and a missing driver.
-            found.modules = sorted({*found.modules, *self.latest.modules})
-        found.save(self._latest)
-        self.survey = found = self.resumption.continued(found) if self.resumption else found
-        found.save(self.file)
-        write_atomic(self.config, found.config)
-        write_atomic(self.modules, "".join(f"{name} 0 0\n" for name in ["Module", *found.modules]))
-        if source := self.host.kernel.source:
-            write_atomic(self._fingerprint, Fingerprinted.of(source).fingerprint)
+        session.do("noting the host's state", script, stdin=self._remembered)
 
     def _look(self) -> Survey:
         try:

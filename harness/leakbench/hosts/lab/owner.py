@@ -22,10 +22,6 @@ def _here() -> str:
     return f"{Path(BOOT_ID).read_text()[:8]}-{Path('/proc/self/ns/pid').stat().st_ino}"
 
 
-def inherited() -> bool:
-    return _VARIABLE in os.environ
-
-
 def current() -> str:
     user = pwd.getpwuid(os.getuid()).pw_name
     return os.environ.get(_VARIABLE) or f"{user}@{platform.node()} {_process(os.getpid())}"

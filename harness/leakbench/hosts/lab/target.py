@@ -97,6 +97,7 @@ class LabTarget(KernelTarget):
         consent = checks.Check("Dedicated", "yes")
         if not self.file.dedicated:
             consent = checks.Check("Dedicated", "no", NOT_DEDICATED, "all")
+        self.remember()
         found = [consent, *checks.findings(self._survey, self.file)]
         if rehearse and any(check.blocks for check in found):
             found.append(checks.Check("Rehearsal", "left out", "Mend the problems above first."))
@@ -109,7 +110,7 @@ class LabTarget(KernelTarget):
         blocking = ["all", *["reboot"] * any(setup.own_kernel for setup in setups)]
         kernels = {self.kernel(setup) for setup in setups if setup.own_kernel}
         # One that is built may be on the host already, and has no long wait before it fails.
-        unbuilt = {kernel.key for kernel in kernels if not kernel.built}
+        unbuilt = {kernel.id for kernel in kernels if not kernel.built}
         for check in checks.findings(self._survey, self.file, max(1, len(unbuilt))):
             if check.fix and check.blocks in blocking:
                 raise BadInput(f"{self.name}: {check.what}: {check.found}. {check.fix}")
@@ -169,6 +170,9 @@ class LabTarget(KernelTarget):
             f"{then.release} and go on from it; to measure the new kernel, choose another --out"
         ]
 
+    def remember(self) -> None:
+        self.inventory.remember()
+
     def measured(self, setup: Setup) -> None:
         if resumption := self.inventory.resumption:
             resumption.keep(self._survey, own_kernel=setup.own_kernel)
@@ -224,6 +228,9 @@ class TypicalTarget(LabTarget):
 
     def require(self, setups: Sequence[Setup]) -> None:
         return
+
+    def remember(self) -> None:
+        raise BadInput(self._why)
 
     def notes(self) -> list[str]:
         typical = f"a typical {self.file.platform} host ({self._survey.cpu_name})"

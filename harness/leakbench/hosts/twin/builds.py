@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from leakbench import paths
-from leakbench.build import debian
+from leakbench.build import debian, root
 from leakbench.build import kernel as linux
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Fingerprinted, Recipe
 from leakbench.catalog.machines import Machine
 
 CFLAGS = "-O2 -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter"
+PLUGIN_API = 7
+_HEADER = "include/plugins/qemu-plugin.h"
 _QEMU = {
     "x86_64": "qemu-system-x86/backports",
     "aarch64": "qemu-system-arm/backports",
@@ -46,7 +48,17 @@ def kernel(
 
 def plugin_header() -> Recipe:
     """include/plugins/qemu-plugin.h, which is in no binary package."""
-    return debian.source("qemu/backports", members=["include/plugins/qemu-plugin.h"])
+    return debian.source("qemu/backports", [_HEADER], of="qemu-system-common/backports")
+
+
+def _api_check() -> Recipe:
+    script = f"""api=$(sed -n 's/^#define QEMU_PLUGIN_VERSION //p' /run/in/header/{_HEADER})
+[ "$api" != {PLUGIN_API} ] || exit 0
+qemu=$(dpkg-query -W -f '${{Version}}' qemu-system-common)
+echo "error: QEMU $qemu has plugin API $api, and the twin needs {PLUGIN_API}"
+exit {root.MISFIT_STATUS}
+"""
+    return Recipe("twin-api", script, {"header": plugin_header()}, seconds=1)
 
 
 def plugin(machine: Machine) -> Recipe:
@@ -64,7 +76,8 @@ gcc {CFLAGS} -flto -shared -fPIC -fvisibility=hidden -fno-plt -Iheader/include/p
     inputs["header"] = plugin_header()
     packages = [_QEMU[machine.arch], "gcc", "libc6-dev", "libglib2.0-dev", "pkgconf"]
     packages += _LIBRARIES.get(machine.arch, ())
-    return Recipe(f"twin-plugin-{machine.arch}", script, inputs, tuple(packages), seconds=20)
+    name = f"twin-plugin-{machine.arch}"
+    return Recipe(name, script, inputs, tuple(packages), seconds=20, check=_api_check())
 
 
 def initramfs(machine: Machine) -> Recipe:

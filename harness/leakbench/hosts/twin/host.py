@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from leakbench.build import supply
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.machines import Machine
 from leakbench.errors import BadInput, LeakbenchError
@@ -16,12 +17,10 @@ from leakbench.hosts.base import Completed, Host, HostLost
 from leakbench.hosts.twin import builds, qemu
 from leakbench.hosts.twin.protocol import (
     Channel,
-    ChannelClosed,
-    ChannelSilent,
     Kind,
     OnOutput,
-    Request,
     copy_tree,
+    encode,
 )
 
 _EXIT_SECONDS = 10
@@ -49,12 +48,13 @@ class TwinHost(Host):
         cpus: int = 1,
         boot: Sequence[str] = (),
         boot_timeout: float = 120,
+        runtime: Sequence[Recipe] = (),
     ) -> None:
         if problem := machine.refuses(cpus):
             raise BadInput(problem)
         self.machine = machine
         self.console = console
-        self._kernel = kernel
+        self._recipes = [kernel, *(runtime or builds.runtime(machine))]
         self._seed = seed
         self._cpus = cpus
         self._boot = boot
@@ -64,9 +64,8 @@ class TwinHost(Host):
         self._measuring = False
 
     def open(self) -> None:
-        kernel = self._kernel.ensure()
-        plugin = builds.plugin(self.machine).ensure()
-        initramfs = builds.initramfs(self.machine).ensure()
+        supply.build(self._recipes)
+        kernel, plugin, initramfs = (recipe.output for recipe in self._recipes)
         self.console.parent.mkdir(parents=True, exist_ok=True)
         self.console.write_bytes(b"")
         ours, theirs = socket.socketpair()
@@ -107,10 +106,10 @@ class TwinHost(Host):
 
     def install(self, trees: Sequence[Path]) -> None:
         for tree in trees:
-            for request in copy_tree(tree):
+            for name, request in copy_tree(tree):
                 if error := self._exchange(request, self._boot_timeout, "installing files"):
                     raise LeakbenchError(
-                        f"cannot put {tree}{request.text} on the twin: {os.strerror(error)}"
+                        f"cannot put {tree}{name} on the twin: {os.strerror(error)}"
                     )
 
     def run(
@@ -130,14 +129,14 @@ class TwinHost(Host):
                 on_output(descriptor, data)
 
         if measure and not self._measuring:
-            self._exchange(Request(Kind.MEASURE), self._boot_timeout, "starting the model")
+            self._exchange(encode(Kind.MEASURE), self._boot_timeout, "starting the model")
             self._measuring = True
-        status = self._exchange(Request(Kind.RUN, script), timeout, "running a command", collect)
+        status = self._exchange(encode(Kind.RUN, script), timeout, "running a command", collect)
         return Completed(status, bytes(output[1]), bytes(output[2]))
 
     def _exchange(
         self,
-        request: Request | None,
+        request: bytes | None,
         timeout: float,
         doing: str,
         on_output: OnOutput = lambda _descriptor, _data: None,
@@ -146,9 +145,9 @@ class TwinHost(Host):
             raise HostLost(f"the twin is not running (console log: {self.console})")
         try:
             return self._channel.exchange(request, timeout, on_output)
-        except ChannelSilent:
+        except TimeoutError:
             fate = f"timed out after {timeout:g} s"
-        except ChannelClosed:
+        except EOFError:
             fate = "stopped"
         except BaseException:
             # The agent is in the middle of a request, and cannot take another.

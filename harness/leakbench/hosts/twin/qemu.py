@@ -6,7 +6,7 @@ from pathlib import Path
 
 from leakbench.build import root
 from leakbench.catalog.machines import ArmCpu, Machine, RiscvCpu, X86Cpu
-from leakbench.hosts.twin import boards, builds, devicetree
+from leakbench.hosts.twin import boards, devicetree
 
 _FOR_QEMU = ("cpu.qemu", "cpu.brand", "cpu.family", "cpu.model", "cpu.stepping")
 # With -no-reboot, these make QEMU exit as soon as the kernel is in trouble.
@@ -114,8 +114,6 @@ def command(
 
     QEMU inherits `channel`, a socket, and `tree`, a file that holds `device_tree()`.
     """
-    # The plugin may come from an imported cache or an older container, and so without QEMU.
-    root.require(builds.plugin(machine).packages)
     seed %= 2**64
     arguments = plugin_arguments(machine, seed=seed, channel=channel)
     line = [f"qemu-system-{machine.arch}", "-nodefaults", "-no-user-config", "-no-reboot"]

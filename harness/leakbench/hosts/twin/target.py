@@ -54,4 +54,5 @@ class TwinTarget(KernelTarget):
             console=console,
             cpus=setup.cpus,
             boot=setup.boot,
+            runtime=self._runtime,
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from leakbench.errors import BadInput
 from leakbench.results.inside import read_summary, stays_inside
 from leakbench.results.plan import PLAN, SUMMARY, StoredPlan
-from leakbench.results.raw import RawFiles
+from leakbench.results.raw import FILES, RawFiles
 from leakbench.results.sources import FOLDER, RECORD, Sources
 from leakbench.tools.bundle import archive
 
@@ -22,8 +22,12 @@ def files(out: Path) -> dict[str, Path]:
     names = [PLAN, SUMMARY, RECORD, *_checked_sources(out)]
     for test in StoredPlan.load(out / PLAN).tests:
         raw = RawFiles(out, test.id)
+        if damage := raw.damage():
+            raise BadInput(
+                f"{damage} is damaged; repeat the `leakbench run` command, which measures it again"
+            )
         if result := raw.result():
-            names += [f"{raw.relative}/{n}" for n in ("result.json", "stdout.gz", "stderr.txt")]
+            names += [f"{raw.relative}/{n}" for n in FILES]
             extras = filter(None, (result.log, result.kernel_config))
             names += [name for name in extras if stays_inside(name) and (out / name).exists()]
     top = out.resolve()
@@ -45,7 +49,8 @@ def unpack(bundle: Path, folder: Path) -> None:
             test.machine not in plan.provenance.machines for test in plan.tests
         ):
             raise BadInput(f"{PLAN} is damaged")
-        read_summary(folder)
+        if not read_summary(folder).provenance.runs:
+            raise BadInput(f"{SUMMARY} is damaged")
         _checked_sources(folder)
     except BadInput as error:
         # The advice to delete a file, and where it lies for now, help nobody here.

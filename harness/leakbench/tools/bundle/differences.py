@@ -8,7 +8,7 @@ from leakbench.plan.planner import Plan
 from leakbench.results.plan import PLAN, SUMMARY, StoredPlan, Test
 from leakbench.results.raw import RawFiles
 from leakbench.results.sources import CHECKOUT, OWN, RECORD, Sources
-from leakbench.results.summary import Summary
+from leakbench.results.summary import SNAPSHOT, Summary
 from leakbench.workflow.snapshot import Snapshot
 
 
@@ -43,9 +43,16 @@ def before(original: Path, plan: Plan) -> Iterator[str]:
 
 def after(original: Path, out: Path) -> Iterator[str]:
     then, now = (Summary.load(folder / SUMMARY).provenance for folder in (original, out))
-    # A Debian root also holds what other runs needed, so a package on one side alone says nothing.
-    both = then.packages.keys() & now.packages.keys()
-    yield from _changed("Debian package ", {k: then.packages[k] for k in both}, now.packages)
+    snapshot = then.runs[0].get(SNAPSHOT)
+    # The first release listed its whole root, with what other runs needed, and had no snapshot.
+    names = then.packages.keys() | now.packages.keys() if snapshot else now.packages.keys()
+    theirs = {name: then.packages.get(name, "none") for name in names}
+    if not now.packages:
+        yield "Debian packages: unknown here, since no test has run"
+    elif changed := [*_changed("Debian package ", theirs, now.packages)]:
+        yield from changed
+        if snapshot:
+            yield f"Debian: to get the bundle's, set LEAKBENCH_MIRROR to the snapshot {snapshot}"
     for name in sorted(then.machines.keys() & now.machines.keys()):
         yield from _changed(f"{name}'s ", then.machines[name].facts, now.machines[name].facts)
 

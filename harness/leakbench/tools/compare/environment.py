@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """What differed around two runs: machines, versions and settings."""
 
-from leakbench.results.summary import Provenance
+from leakbench.results.summary import SNAPSHOT, Provenance
 from leakbench.tools.compare.outcome import Difference
 
 
@@ -18,7 +18,7 @@ def _facts(provenance: Provenance) -> dict[str, str]:
     runs = provenance.runs
     facts = {
         f"run: {key}": ", ".join(sorted({run[key] for run in runs if key in run}))
-        for key in sorted({key for run in runs for key in run} - {"date"})
+        for key in sorted({key for run in runs for key in run} - {"date", SNAPSHOT})
     }
     for name, machine in provenance.machines.items():
         about = {

@@ -1,0 +1,58 @@
+format: 1
+name: brief
+summary: What `run --brief` takes of the quick tier. Each defense gets a verdict, from two kernels.
+
+leakage:
+  - attacks: [flush-reload, prime-probe-l1, shin]
+    defenses: [prefetch-off]
+    machines: [local, comet-lake, intel, arm-rpi4]
+  - attacks: [shin]
+    params: {scope: [same-process, cross-process]}
+    defenses: [prefence]
+    machines: [comet-lake, intel, arm-rpi4]
+  - attacks: [meltdown, spectre-v1]
+    defenses: [flushblocker, kpti]
+    machines: [haswell-ep, intel]
+    boot: [pti=off]
+  - attacks: [flush-reload]
+    params: {reset: [flush, evict]}
+    defenses: [flushblocker]
+    machines: [haswell-ep, intel]
+  - attacks: [spectre-v1]
+    machines: [local]
+  - attacks: [prime-probe-llc]
+    defenses: [catalyst, cat-partition]
+    machines: [haswell-ep, intel]
+  - attacks: [prime-probe-l1]
+    victims: [kernel-lookup]
+    defenses: [flush-naive:entry, fase-llsf:entry, fase-clsf:entry, fase-clsf:entry-unmarked]
+    machines: [rocket]
+  - attacks: [ciphertext, silent-store, dmp]
+    victims: [ct-swap]
+    defenses: [zebrafix, zebrafix-dmp]
+    machines: [local, intel, arm-rpi4]
+  - attacks: [ciphertext]
+    victims: [ladder]
+    defenses: [zebrafix, zebrafix-dmp]
+    machines: [local, intel, arm-rpi4]
+
+overhead:
+  - workloads: [stream-read]
+    defenses: [prefetch-off]
+    machines: [comet-lake, intel, arm-rpi4]
+  - workloads: [gf2m-square]
+    defenses: [prefence]
+    machines: [comet-lake, intel, arm-rpi4]
+  - workloads: [processes]
+    defenses: [flushblocker]
+    machines: [haswell-ep, intel]
+  - workloads: [modexp]
+    defenses: [catalyst]
+    machines: [haswell-ep, intel]
+  - workloads: [aes-stream]
+    defenses: ["flush-naive:entry", "fase-llsf:entry", "fase-clsf:entry"]
+    machines: [rocket]
+  - workloads: [crypto]
+    defenses: [zebrafix, zebrafix-dmp]
+    baseline: "zebrafix:unused"
+    machines: [local, intel, arm-rpi4]

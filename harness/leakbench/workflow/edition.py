@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: MIT
+"""Whether a results folder has the plan as it is now, and storing it there."""
+
+import hashlib
+import os
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from leakbench.errors import LeakbenchError
+from leakbench.plan.work import Work
+from leakbench.results.plan import PLAN
+from leakbench.results.raw import RawFiles
+from leakbench.results.sources import RECORD
+from leakbench.storage import write_atomic
+from leakbench.workflow import files, shelf
+from leakbench.workflow.snapshot import Snapshot
+
+# Through it, a Snakemake that we start, or that a cluster does, finds the plan ready made.
+_VARIABLE = "LEAKBENCH_PLAN"
+
+
+@dataclass(frozen=True)
+class Edition:
+    """Snakemake sees a missing file, but not a failed or a damaged one.
+
+    So whenever there is work left, the plan's rule gets a new output, and that work depends on it.
+    """
+
+    work: Work
+    sources: Snapshot
+    digest: str
+    number: int
+    token: str
+
+    @classmethod
+    def of(cls, work: Work) -> "Edition":
+        sources = Snapshot(work.plan)
+        stored = work.plan.stored().model_dump_json() + sources.sources.model_dump_json()
+        digest = hashlib.sha256(stored.encode()).hexdigest()
+        numbers = (file.suffix[1:] for file in work.out.glob(files.edition("*")))
+        latest = max(map(int, filter(str.isdigit, numbers)), default=0)
+        edition = cls(work, sources, digest, latest, uuid.uuid4().hex)
+        return edition if edition.is_stored() and not _unsettled(work) else edition._next()
+
+    @classmethod
+    def inherited(cls) -> "Edition | None":
+        token, _, out = os.environ.get(_VARIABLE, "").partition(" ")
+        with suppress(LeakbenchError):
+            if token and shelf.load(Path(out), "token") == token:
+                found: Edition = shelf.load(Path(out), "edition")
+                return found
+        return None
+
+    def _next(self) -> "Edition":
+        return replace(self, number=self.number + 1)
+
+    @property
+    def file(self) -> str:
+        return files.edition(self.number)
+
+    def environment(self) -> dict[str, str]:
+        return {_VARIABLE: f"{self.token} {self.work.out}"}
+
+    def is_stored(self) -> bool:
+        out = self.work.out
+        with suppress(OSError, LeakbenchError):
+            digests = {(out / self.file).read_text(), shelf.load(out, "digest")}
+            return digests == {self.digest} and (out / RECORD).exists() and (out / PLAN).exists()
+        return False
+
+    def store(self) -> None:
+        plan, out = self.work.plan, self.work.out
+        objects: dict[str, object] = {"edition": self, "token": self.token, "digest": self.digest}
+        objects |= {f"build/{name}": recipe for name, recipe in plan.recipes.items()}
+        objects |= {f"target/{name}": target for name, target in plan.targets.items()}
+        for job in plan.jobs.values():
+            # Less its target, which is large and serves many.
+            objects[f"job/{job.id}"] = {name: getattr(job, name) for name in _OF_A_JOB}
+        shelf.save(out, objects)
+        if (out / self.file).exists() and self.is_stored():
+            return
+        self._supersede()
+        for host in files.not_handed_back(out):
+            (out / files.handed_back(host)).unlink()
+        plan.stored().save(out / PLAN)
+        self.sources.save(out)
+        write_atomic(out / self.file, self.digest)
+        for earlier in set(out.glob(files.edition("*"))) - {out / self.file}:
+            earlier.unlink()
+
+    def _supersede(self) -> None:
+        for files_of_test in (RawFiles(self.work.out, name) for name in self.work.outdated):
+            if files_of_test.folder.exists():
+                place = self.work.out / "superseded" / str(self.number)
+                place.mkdir(parents=True, exist_ok=True)
+                files_of_test.folder.rename(place / files_of_test.folder.name)
+
+
+_OF_A_JOB = ("setup", "seed", "trees", "tests", "settings", "timeout")
+
+
+def _unsettled(work: Work) -> bool:
+    borrowed = any(target.borrowed for target in work.plan.targets.values())
+    return bool(work.left or borrowed or files.not_handed_back(work.out))
