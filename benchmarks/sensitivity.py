@@ -17,11 +17,11 @@ from leakbench.catalog.index import Catalog, check_name
 from leakbench.catalog.machines import Machine
 from leakbench.errors import LeakbenchError
 from leakbench.plan import claimed, planner
-from leakbench.plan.jobs import Job
+from leakbench.plan.job import Job
 from leakbench.plan.request import Request
 from leakbench.report import wording
 from leakbench.results.plan import PLAN
-from leakbench.workflow.runner import Runner
+from leakbench.workflow import runner
 
 # Numbers that name something, and the guest's size, of which a half or a double means nothing.
 NO_QUANTITIES = ("cpu.", "slice_hash.", "threads_per_core", "memory.size_mib")
@@ -57,10 +57,11 @@ def changed(machine: Machine, name: str, value: int) -> Machine | None:
 
 
 def shortened(job: Job) -> Job:
-    (step,) = job.steps
-    if keys := FEWER_KEYS.get(step.test.subject):
-        step = replace(step, script=step.script.replace(" --trials ", f" --keys {keys} --trials "))
-    return replace(job, steps=[step])
+    (test,) = job.tests
+    if keys := FEWER_KEYS.get(test.subject):
+        script = test.script.replace(" --trials ", f" --keys {keys} --trials ")
+        test = test.model_copy(update={"script": script})
+    return replace(job, tests=[test])
 
 
 def verdicts(catalog: Catalog, machine: Machine, claims: list[str], out: Path) -> dict[str, str]:
@@ -70,7 +71,7 @@ def verdicts(catalog: Catalog, machine: Machine, claims: list[str], out: Path) -
     plan = planner.make(Request(platform="twin", machines=[machine.name], claims=claims), catalog)
     plan.stored().save(out / PLAN)
     for job in plan.jobs.values():
-        Runner(shortened(job), out, None).run()
+        runner.run(shortened(job), out)
     rows = wording.with_variants_named(analyse(out)).leakage
     return {
         f"{wording.with_params(row.attack, row.params)} under {row.defense}": wording.verdict(row)

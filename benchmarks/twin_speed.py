@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from leakbench import paths
-from leakbench.build import debian
+from leakbench.build import debian, root
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
 from leakbench.errors import LeakbenchError
@@ -69,6 +69,7 @@ def cpu_seconds(pid: int) -> float:
 def one_boot(target: TwinTarget, peer: str) -> dict[str, float]:
     machine = target.machine
     plugin = builds.plugin(machine) if peer in ("none", "twin") else peer_plugin(peer)
+    root.require(builds.plugin(machine).packages)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as tree:
         console = Path(folder, "console")
         os.mkfifo(console)

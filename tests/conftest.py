@@ -7,6 +7,8 @@ import textwrap
 
 import pytest
 
+from leakbench import paths
+
 
 class Project:
     """A user's own folder on the search path, and the command line run from it."""
@@ -48,6 +50,19 @@ class Project:
 
     def run(self, *arguments):
         return self.leakbench("run", "--out", self.out, *arguments)
+
+    def snakemake(self, *options, **config):
+        """The same workflow under Snakemake's own command, on `local`."""
+        shipped = paths.shipped()
+        line = [sys.executable, "-m", "snakemake", "--profile", shipped / "platforms/local"]
+        line += ["--snakefile", shipped / "workflows/Snakefile", *options, "--config"]
+        line += [f"{key}={value}" for key, value in ({"out": "out"} | config).items()]
+        done = subprocess.run(line, cwd=self.folder, capture_output=True, text=True)
+        print(done.stdout, done.stderr)
+        return done
+
+    def ages(self, pattern="runs/*/result.json"):
+        return {path: path.stat().st_mtime_ns for path in self.out.glob(pattern)}
 
     @property
     def summary(self):

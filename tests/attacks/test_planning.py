@@ -35,7 +35,7 @@ def on_twin(name, **options):
 
 def test_local_runs_spectre_and_refuses_meltdown_and_rowhammer():
     jobs = plan(attacks=["spectre-v1", "meltdown", "rowhammer"]).jobs.values()
-    assert {job.steps[0].test.subject for job in jobs} == {"spectre-v1"}
+    assert {job.tests[0].subject for job in jobs} == {"spectre-v1"}
 
 
 def test_local_refuses_to_probe_the_llc():
@@ -77,12 +77,12 @@ def test_a_victims_module_is_built_and_loaded_on_both_sides(attack):
     assert len(jobs) == 2
     for job in jobs:
         assert "kernel-canary-modules" in [tree.name for tree in job.trees]
-        assert [setting.name for setting in job.steps[0].settings] == ["canary-module"]
+        assert [setting.name for setting in job.settings] == ["canary-module"]
 
 
 def test_an_implied_value_is_in_neither_row_nor_command():
-    steps = [job.steps[0] for job in on_twin("flush-reload").jobs.values()]
-    found = {(step.test.params.get("reset"), "--reset" in step.script) for step in steps}
+    tests = [job.tests[0] for job in on_twin("flush-reload").jobs.values()]
+    found = {(test.params.get("reset"), "--reset" in test.script) for test in tests}
     assert found == {(None, False), ("evict", True)}
 
 

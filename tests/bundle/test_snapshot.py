@@ -13,9 +13,11 @@ from leakbench.cli import app
 from leakbench.errors import BadInput
 from leakbench.plan import planner
 from leakbench.plan.request import Request
+from leakbench.plan.work import Work
 from leakbench.tools.bundle import differences
 from leakbench.tools.bundle.repeat import staged
-from leakbench.workflow import stamps
+from leakbench.workflow import files
+from leakbench.workflow.edition import Edition
 
 TWIN = {"platform": "twin", "machines": ["comet-lake"]}
 
@@ -40,7 +42,7 @@ def own(project, monkeypatch):
 
 def prepare(project, **request):
     plan = planner.make(Request(**TWIN | {"workloads": ["mine"], "defenses": ["fix"]} | request))
-    stamps.prepare(plan, project.out)
+    Edition.of(Work(plan, project.out)).store()
     return plan
 
 
@@ -148,7 +150,7 @@ def test_wrong_use_is_explained(own):
     refused("not a bundle", "report", "lib/notes.txt")
     refused("would overwrite", "report", "out.leakbench.zip", "--out=out.leakbench.zip")
     refused("run's own files", "bundle", "out", "--out=out/plan.json")
-    with stamps.claim(own.out):
+    with files.claim(own.out):
         refused("a run is using", "bundle", "out")
     own.write("out/sources/own/1/defenses/fix/patches/1.patch", "edited")
     refused("not as it was in the run", "bundle", "out")

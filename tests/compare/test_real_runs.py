@@ -11,9 +11,9 @@ from leakbench import paths
 from leakbench.analysis.summarise import analyse
 from leakbench.plan import planner
 from leakbench.plan.request import Request
+from leakbench.results.plan import PLAN
 from leakbench.tools.compare.gate import compare
-from leakbench.workflow import stamps
-from leakbench.workflow.runner import Runner
+from leakbench.workflow import runner
 
 pytestmark = [pytest.mark.twin, pytest.mark.full]
 SWITCH_HOOK = "+\tprefence_switch(next);"
@@ -31,9 +31,9 @@ def run_in_process(out, seed):
         out=str(out),
     )
     plan = planner.make(request)
-    stamps.prepare(plan, out)
+    plan.stored().save(out / PLAN)
     for job in plan.jobs.values():
-        Runner(job, out, None).run()
+        runner.run(job, out)
     return analyse(out)
 
 

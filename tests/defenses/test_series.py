@@ -5,6 +5,8 @@ import pytest
 
 from leakbench import paths
 from leakbench.build import kernel as linux
+from leakbench.build import known_good, root
+from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
 
 SERIES = {each.parent.name: each for each in paths.shipped().glob("defenses/kernel/*/patches")}
@@ -28,6 +30,19 @@ def checked():
     done"""
     packages = (linux.SOURCE_PACKAGE, "patch", "perl", "xz-utils")
     return Recipe("checkpatch", script, SERIES, packages).ensure()
+
+
+@pytest.mark.toolchain
+def test_all_series_apply_together_and_one_that_needs_fuzz_does_not(monkeypatch, tmp_path):
+    monkeypatch.setattr(known_good, "LINUX", "another")
+    linux.image(ARCHES["x86_64"], [], SERIES).check.ensure()
+
+    context = " # SPDX-License-Identifier: not this\n VERSION = 6\n PATCHLEVEL = 12\n"
+    patch = f"--- a/Makefile\n+++ b/Makefile\n@@ -1,3 +1,4 @@\n{context}+# more\n"
+    (tmp_path / "1.patch").write_text(patch)
+    monkeypatch.setattr(paths, "shipped", lambda: tmp_path)
+    with pytest.raises(root.Misfit, match=r"moved/1\.patch does not apply to Linux 6\.12"):
+        linux.image(ARCHES["x86_64"], [], {"moved": tmp_path}).check.ensure()
 
 
 @pytest.mark.full

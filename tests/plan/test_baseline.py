@@ -38,7 +38,7 @@ def summary(project):
     study(project, PLAIN, FAIR, claims=claims)
     plan = planner.make(Request(workloads=["w"])).stored()
     for test in plan.tests:
-        cost = COSTS[test.defense, test.params.get("variant")] * (1000 + test.replicate)
+        cost = COSTS[test.defense, test.variant or None] * (1000 + test.replicate)
         RawFiles(project.out, test.id).save(Result(), f"metric time {cost} ns\n".encode())
     plan.save(project.out / PLAN)
     return analyse(project.out)

@@ -32,7 +32,7 @@ def test_the_full_tier_pairs_everything_on_every_machine(project, platform):
 
 def planned(**options):
     plans = [planner.make(Request(platform=name, **options)) for name in ("local", "twin")]
-    return [step.test for plan in plans for job in plan.jobs.values() for step in job.steps]
+    return [test for plan in plans for job in plan.jobs.values() for test in job.tests]
 
 
 def test_a_brief_run_is_part_of_the_quick_tier_and_has_each_defense():
@@ -42,6 +42,7 @@ def test_a_brief_run_is_part_of_the_quick_tier_and_has_each_defense():
     costed = {test.defense for test in brief if test.kind == "workload"}
     assert costed >= {"prefence", "flushblocker", "catalyst", "fase-llsf", "fase-clsf", "zebrafix"}
     assert {test.benchmark for test in quick} - {test.benchmark for test in brief} >= {"lat_mem_rd"}
+    assert {test.machine for test in brief} == {"local", "comet-lake", "haswell-ep", "rocket"}
 
 
 @pytest.mark.parametrize("options", [["--attack", "rowhammer"], ["--tier", "full"]])
@@ -60,11 +61,13 @@ def test_a_defense_gets_no_credit_for_moving_the_code_that_an_attack_profiled():
     assert reasons == {"none": None, "prefence": None}
 
 
-def test_one_job_planned_alone_is_the_job_of_the_whole_plan():
-    request = Request(platform="twin")
-    for job in list(planner.make(request).jobs.values())[::25]:
-        assert planner.find_job(request, job.id).steps == job.steps
-    assert planner.find_job(request, f"{job.id}0") is None
+def test_a_brief_run_takes_the_users_studies_unless_they_say_otherwise(project):
+    for name in ("in", "out"):
+        project.workload(name, "true")
+    studies = [{"workloads": ["in"]}, {"workloads": ["out"], "brief": False}]
+    experiment = {"format": 1, "name": "brief", "summary": "x", "overhead": studies}
+    project.write("experiments/e.yaml", json.dumps(experiment))
+    assert {test.subject for test in planned(brief=True)} & {"in", "out"} == {"in"}
 
 
 def test_each_claim_plans_its_own_tests_and_little_else():
@@ -75,10 +78,10 @@ def test_each_claim_plans_its_own_tests_and_little_else():
             assert platform == "intel"
             continue
         plan = planner.make(Request(platform=platform, claims=[claim.id], repetitions=1), catalog)
-        tests = [job.steps[0].test for job in plan.jobs.values()]
+        tests = [job.tests[0] for job in plan.jobs.values()]
         name, _, variant = claim.defense.partition(":")
         params = claim.params | ({"variant": variant} if variant else {})
-        own = [test.params for test in tests if test.defense == name]
+        own = [test.row_params for test in tests if test.defense == name]
         assert params in own if claim.attack else any(p.items() <= params.items() for p in own)
         assert {test.subject for test in tests} == {claim.attack or claim.workload}
         assert {t.defense for t in tests} <= {"none", *(d.split(":")[0] for d in claim.defenses)}

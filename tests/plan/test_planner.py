@@ -72,7 +72,7 @@ def test_runs_are_interleaved_in_a_seeded_order(project):
 
     def order(seed):
         request = Request(workloads=["stream-read"], defenses=["mine"], repetitions=6, seed=seed)
-        tests = [job.steps[0].test for job in planner.make(request).jobs.values()]
+        tests = [job.tests[0] for job in planner.make(request).jobs.values()]
         return [(test.replicate, test.defense, test.control) for test in tests]
 
     assert [run for run, *_ in order(1)] == sorted([*range(6)] * 3)

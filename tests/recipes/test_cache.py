@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: MIT
 import os
 import subprocess
+import threading
 import time
 
 import pytest
 
+from leakbench.build import entry
 from leakbench.build.recipe import Recipe
 
 
@@ -15,8 +17,8 @@ def cache(project, monkeypatch):
     recipes = [Recipe(name, "false") for name in ("kept", "stale")]
     for recipe in recipes:
         project.write(recipe.output / "program", recipe.name).chmod(0o755)
-        project.write(recipe.folder / "packages.json", "{}")
         (recipe.output / "link").symlink_to("/usr/bin/program")
+        entry.seal(recipe.folder, {})
     tree = project.write("cache/workspaces/linux-x86_64/stock/file", "").parent
     for folder in (tree, *(recipe.folder for recipe in recipes)):
         os.utime(folder, (0, time.time() - 40 * 86400))
@@ -42,6 +44,31 @@ def test_exported_builds_need_no_building_elsewhere(project, cache, monkeypatch)
     assert (output / "program").read_text() == "kept"
     assert os.access(output / "program", os.X_OK)
     assert str((output / "link").readlink()) == "/usr/bin/program"
+
+
+def test_a_cache_that_is_in_use_can_be_exported(project, cache):
+    kept = cache[0]
+    (kept.output / "large").write_bytes(os.urandom(50 << 20))
+    entry.seal(kept.folder, {})
+    ended = threading.Event()
+
+    def use():
+        while not ended.wait(0.005):
+            kept.ensure()
+
+    user = threading.Thread(target=use)
+    user.start()
+    done = project.leakbench("cache", "export", "all.tar.gz")
+    ended.set()
+    user.join()
+    assert (done.returncode, done.stdout.split()[-1]) == (0, "2")
+
+
+def test_a_damaged_build_is_named_and_not_exported(project, cache):
+    (cache[1].output / "program").write_text("stalf")
+    done = project.leakbench("cache", "export", "all.tar.gz")
+    assert f"{cache[1].output}/program is damaged" in done.stderr
+    assert done.stdout.split()[-1] == "1"
 
 
 @pytest.mark.parametrize("fault", ["cut short", "another tar", "absent"])

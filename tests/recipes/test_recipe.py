@@ -61,6 +61,28 @@ def test_nothing_is_built_during_a_measurement(fresh):
     assert recipe.built
 
 
+@pytest.mark.parametrize("harm", ["out/a", "packages.json", "checksums.json"])
+@pytest.mark.parametrize("content", [None, "", "whale"])
+def test_a_damaged_build_is_named_and_built_again(fresh, capsys, harm, content):
+    recipe = fresh("printf whole > /run/out/a")
+    recipe.ensure()
+    (recipe.folder / harm).unlink()
+    if content is not None:
+        (recipe.folder / harm).write_text(content)
+    assert (recipe.ensure() / "a").read_text() == "whole"
+    assert f"{recipe.folder / harm} is damaged" in capsys.readouterr().err
+    assert not recipe.damage
+
+
+def test_an_edit_after_planning_is_not_built_under_the_old_name(fresh, tmp_path):
+    (tmp_path / "a").write_text("before")
+    recipe = fresh("cp /run/in/a /run/out", inputs={"a": tmp_path / "a"})
+    assert not recipe.built
+    (tmp_path / "a").write_text("after")
+    with pytest.raises(LeakbenchError, match="changed during the run"):
+        recipe.ensure()
+
+
 def test_a_taken_lock_can_refuse(tmp_path):
     lock = tmp_path / "lock"
     with storage.locked(lock), pytest.raises(BadInput, match="busy"):

@@ -55,7 +55,7 @@ def test_defenses_in_one_folder_share_it():
 
 def test_a_bundle_carries_its_sources(mine):
     plan = planner.make(Request(workloads=["w"], defenses=["mine"]))
-    assert toolchain().key in plan.recipes
+    assert toolchain().id in plan.recipes
     assert "own/1/defenses/mine/cc.sh" in Snapshot(plan).sources.files
 
 

@@ -10,10 +10,6 @@ TWO_METRICS = "echo metric time ${SLOW:-10} ms; echo metric rate $((1000 / ${SLO
 ONCE = ("--repetitions", "1")
 
 
-def ages(project):
-    return {path: path.stat().st_mtime_ns for path in project.out.glob("runs/*/result.json")}
-
-
 def test_a_users_defense_reaches_the_report_and_a_rerun_does_nothing(project):
     project.out = project.folder / "it's {an} odd $name"
     project.workload("w", TWO_METRICS)
@@ -28,9 +24,9 @@ def test_a_users_defense_reaches_the_report_and_a_rerun_does_nothing(project):
     assert {row["evidence"] for row in project.summary["overhead"]} == {"measured"}
     assert any(name.startswith("busybox") for name in project.summary["provenance"]["packages"])
 
-    before, page = ages(project), (project.out / "report.html").stat().st_mtime_ns
+    before, page = project.ages(), (project.out / "report.html").stat().st_mtime_ns
     assert json.loads(project.run(*arguments, "--json").stdout) == project.summary
-    assert ages(project) == before
+    assert project.ages() == before
     assert (project.out / "report.html").stat().st_mtime_ns == page
 
 
@@ -51,9 +47,9 @@ def test_failures_are_marked_and_the_rest_goes_on(project):
     assert len(project.summary["failures"]) == 4
     assert "checksum differs" in (project.out / "report.html").read_text()
 
-    before = ages(project)
+    before = project.ages()
     assert project.run(*names, *ONCE).returncode == 1
-    again = {p.parent.name.split(".")[1] for p, age in ages(project).items() if age != before[p]}
+    again = {p.parent.name.split(".")[1] for p, age in project.ages().items() if age != before[p]}
     assert again == {"wrong", "broken"}
 
 

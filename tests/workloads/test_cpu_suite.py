@@ -49,13 +49,13 @@ def run_suite(project):
         project.defense("wrapped", launchers={"workload": launcher})
         plan = planner.make(Request(workloads=["tiny-suite"], defenses=["wrapped"]))
         job = next(job for job in plan.jobs.values() if job.setup.defenses)
-        assert len(job.steps) == 8
+        assert len(job.tests) == 8
         trees = [tree.ensure() for tree in job.trees]
         with job.target.host(job.setup, seed=1, console=project.folder / "console") as host:
             host.install(trees)
             return {
-                step.test.benchmark: host.run(settings.ENVIRONMENT + step.script, timeout=300)
-                for step in job.steps
+                test.benchmark: host.run(settings.ENVIRONMENT + test.script, timeout=300)
+                for test in job.tests
             }
 
     return run

@@ -7,7 +7,7 @@ from leakbench.formats import benchmarks
 from leakbench.plan import planner
 from leakbench.plan.request import Request
 from leakbench.results.raw import RawFiles
-from leakbench.workflow.runner import Runner
+from leakbench.workflow import runner
 
 pytestmark = pytest.mark.twin
 
@@ -29,10 +29,10 @@ def test_it_reports_its_metrics(tmp_path, machine, workload, metrics):
     chosen = {"machines": [machine], "workloads": [workload], "defenses": ["prefence"]}
     plan = planner.make(Request(platform="twin", repetitions=1, **chosen))
     (job,) = (job for job in plan.jobs.values() if job.setup.defenses)
-    Runner(job, tmp_path, None).run()
+    runner.run(job, tmp_path)
     found = set()
-    for step in job.steps:
-        files = RawFiles(tmp_path, step.test.id)
+    for test in job.tests:
+        files = RawFiles(tmp_path, test.id)
         assert files.result().error is None
-        found |= {each.metric for each in benchmarks.read(step.test.output, *files.output())}
+        found |= {each.metric for each in benchmarks.read(test.output, *files.output())}
     assert found >= metrics

@@ -7,7 +7,7 @@ from leakbench.formats import benchmarks
 from leakbench.plan import planner
 from leakbench.plan.request import Request
 from leakbench.results.raw import RawFiles
-from leakbench.workflow.runner import Runner
+from leakbench.workflow import runner
 
 pytestmark = pytest.mark.twin
 
@@ -17,8 +17,8 @@ def test_llsf_costs_more_than_no_flush_and_less_than_a_full_one(tmp_path):
     plan = planner.make(Request(platform="twin", repetitions=1, **chosen))
     totals = {}
     for job in (job for job in plan.jobs.values() if not job.setup.control):
-        Runner(job, tmp_path, None).run()
-        (test,) = (step.test for step in job.steps)
+        runner.run(job, tmp_path)
+        (test,) = job.tests
         points = list(benchmarks.read(test.output, *RawFiles(tmp_path, test.id).output()))
         assert len(points) == 12
         totals[test.defense] = sum(point.value for point in points)

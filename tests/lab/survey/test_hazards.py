@@ -7,6 +7,7 @@ from leakbench.errors import BadInput
 from leakbench.hosts.lab.inventory import Inventory
 from leakbench.plan import planner
 from leakbench.plan.request import Request
+from leakbench.plan.work import Work
 
 
 @pytest.fixture
@@ -14,8 +15,6 @@ def plan(project, intel, monkeypatch):
     monkeypatch.setenv("LEAKBENCH_HOSTS", str(project.folder / "hosts"))
 
     monkeypatch.setattr(Inventory, "_look", lambda inventory: intel.survey())
-    # Another run's environment would make the inventory skip its survey.
-    monkeypatch.setattr("leakbench.hosts.lab.owner.inherited", lambda: False)
 
     def make(hazards, **options):
         project.write("hosts/intel.yaml", f"ssh: unused\ndedicated: true\nhazards: [{hazards}]")
@@ -27,14 +26,14 @@ def plan(project, intel, monkeypatch):
 def test_dedicated_is_not_consent(plan, project):
     made = plan("", attacks=["rowhammer"])
     assert not made.jobs
-    assert not made.warnings(project.out)
+    assert not Work(made, project.out).warnings()
     assert "lose all data on intel, add `hazards: [rowhammer]`" in made.planned[0].unsupported
 
 
 def test_with_consent_it_is_planned_with_a_warning(plan, project):
     made = plan("rowhammer", attacks=["rowhammer"])
     assert len(made.jobs) == 1
-    (warning,) = made.warnings(project.out)
+    (warning,) = Work(made, project.out).warnings()
     assert "destroy data" in warning
 
 
