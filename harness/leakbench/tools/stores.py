@@ -46,7 +46,7 @@ gcc {programs.CFLAGS} -Iobserver $(pkg-config --cflags glib-2.0) verifier/*.c ob
     -lunicorn -lglib-2.0 -o /run/out/verifier
 """
     inputs = {
-        "verifier": paths.shipped() / "defenses/compiler/zebrafix/verifier",
+        "verifier": paths.shipped() / "platforms/stores",
         "observer": paths.shipped() / "attacks/observer",
     }
     packages = ("gcc", "libc6-dev", "libglib2.0-dev", "libunicorn-dev", "pkgconf")
