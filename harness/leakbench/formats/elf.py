@@ -1,21 +1,32 @@
 # SPDX-License-Identifier: MIT
 """Just enough ELF to tell whether a program can run alone on a machine."""
 
-import struct
+import io
 from pathlib import Path
+from typing import BinaryIO
+
+from elftools.common.exceptions import ELFParseError
+from elftools.common.utils import struct_parse
+from elftools.elf.structs import ELFStructs
 
 from leakbench.errors import BadInput
 
-_MACHINES = {62: "x86_64", 183: "aarch64", 243: "riscv64"}
+_MACHINES = {"EM_X86_64": "x86_64", "EM_AARCH64": "aarch64", "EM_RISCV": "riscv64"}
 _ELF64_LITTLE_ENDIAN = b"\x7fELF\x02\x01"
-_PT_INTERP = 3
 MAX_BYTES = 128 << 20
+
+# ELFFile would also read the section table, which a program does not need in order to run.
+_STRUCTS = ELFStructs(little_endian=True, elfclass=64)
+_STRUCTS.create_basic_structs()
+_STRUCTS.create_advanced_structs()
 
 
 def architecture(path: Path) -> str | None:
     try:
         with path.open("rb") as stream:
-            return _MACHINES.get(int.from_bytes(stream.read(20)[18:], "little"))
+            return _MACHINES.get(struct_parse(_STRUCTS.Elf_Ehdr, stream).e_machine)
+    except ELFParseError:
+        return None
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
 
@@ -31,11 +42,16 @@ def require_static(path: Path, arch: str) -> None:
     if not image.startswith(_ELF64_LITTLE_ENDIAN):
         raise BadInput(f"{path} is not a 64-bit Linux program; {fix}")
     try:
-        machine, table, entry_size, entries = struct.unpack_from("<18xH12xQ14xHH", image)
-        kinds = [struct.unpack_from("<I", image, table + i * entry_size)[0] for i in range(entries)]
-    except (struct.error, OverflowError):
+        machine, kinds = _machine_and_segment_kinds(io.BytesIO(image))
+    except (ELFParseError, OverflowError):
         raise BadInput(f"{path} is cut short; {fix}") from None
     if (found := _MACHINES.get(machine, "another architecture")) != arch:
         raise BadInput(f"{path} is built for {found}, and the machine is {arch}; {fix}")
-    if _PT_INTERP in kinds or not kinds:
+    if "PT_INTERP" in kinds or not kinds:
         raise BadInput(f"{path} is not statically linked; {fix}")
+
+
+def _machine_and_segment_kinds(stream: BinaryIO) -> tuple[str, set[str]]:
+    header = struct_parse(_STRUCTS.Elf_Ehdr, stream)
+    offsets = (header.e_phoff + index * header.e_phentsize for index in range(header.e_phnum))
+    return header.e_machine, {struct_parse(_STRUCTS.Elf_Phdr, stream, at).p_type for at in offsets}
