@@ -7,7 +7,7 @@ pytestmark = pytest.mark.twin
 
 FORMS = [
     *("base", "disp8", "disp32", "index", "no-base", "rex-base", "r12", "r13-r12", "rsp"),
-    *("rip", "absolute", "fs", "gs", "addr32", "eip", "last-byte"),
+    *("rip", "absolute", "fs", "gs", "addr32", "idle-rex", "eip", "last-byte"),
 ]
 PREFETCHERS = {"stream": "l2", "adjacent": "l2", "next-line": "l1d", "stride": "l1d"}
 

@@ -1,168 +1,152 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "x86_decode.h"
 
-#include <string.h>
+#include <Zydis/Zydis.h>
 
 #include "../agent/hypercall.h"
 
-#define REX_B 1
-#define REX_X 2
-#define MOD_REGISTER 3
+#define OPCODE_LONG_NOP 0x1f
+#define OPCODE_MOV_TO_CR 0x22
 
-struct cursor {
-	const uint8_t *at, *end;
-};
-
-struct prefixes {
-	uint8_t rex, segment;
-	bool operand_size, address_size, repeat, lock;
-};
-
-static uint8_t next(struct cursor *cursor)
+/* nopl MARK(%rax) */
+static bool is_hypercall(const ZydisDecodedInstruction *decoded)
 {
-	return cursor->at < cursor->end ? *cursor->at++ : 0;
+	return decoded->opcode == OPCODE_LONG_NOP && decoded->raw.modrm.mod == 2 &&
+	       decoded->raw.modrm.reg == 0 && decoded->raw.modrm.rm == X86_RAX &&
+	       decoded->raw.disp.value == HYPERCALL_X86_MARK;
 }
 
-static int32_t next_32(struct cursor *cursor)
+static enum x86_operation operation_of(const ZydisDecodedInstruction *decoded)
 {
-	uint32_t value = 0;
-
-	for (unsigned shift = 0; shift < 32; shift += 8)
-		value |= (uint32_t)next(cursor) << shift;
-	return (int32_t)value;
-}
-
-/* Returns the first byte that is not a prefix. */
-static uint8_t read_prefixes(struct cursor *cursor, struct prefixes *prefixes)
-{
-	for (;;) {
-		uint8_t byte = next(cursor);
-
-		if ((byte & 0xf0) == 0x40) {
-			prefixes->rex = byte;
-			continue;
-		}
-		if (byte == 0x64 || byte == 0x65)
-			prefixes->segment = byte == 0x64 ? X86_FS_BASE : X86_GS_BASE;
-		else if (byte == 0x66)
-			prefixes->operand_size = true;
-		else if (byte == 0x67)
-			prefixes->address_size = true;
-		else if (byte == 0xf2 || byte == 0xf3)
-			prefixes->repeat = true;
-		else if (byte == 0xf0)
-			prefixes->lock = true;
-		else if (byte != 0x26 && byte != 0x2e && byte != 0x36 && byte != 0x3e)
-			return byte;
-		/* REX counts only as the last prefix. */
-		prefixes->rex = 0;
-	}
-}
-
-static void read_operand(struct cursor *cursor, uint8_t modrm, const struct prefixes *prefixes,
-			 struct x86_operand *operand)
-{
-	unsigned mod = modrm >> 6, base = modrm & 7;
-	bool has_sib = base == X86_RSP;
-
-	memset(operand, 0, sizeof(*operand));
-	operand->segment = prefixes->segment;
-	operand->narrow = prefixes->address_size;
-	operand->index = X86_NO_REGISTER;
-	if (has_sib) {
-		uint8_t sib = next(cursor);
-		unsigned index = (sib >> 3 & 7) | (prefixes->rex & REX_X ? 8 : 0);
-
-		if (index != X86_RSP)
-			operand->index = index;
-		operand->scale = sib >> 6;
-		base = sib & 7;
-	}
-	if (mod == 0 && base == X86_RBP) {
-		operand->base = has_sib ? X86_NO_REGISTER : X86_RIP;
-		operand->displacement = next_32(cursor);
-		return;
-	}
-	operand->base = base | (prefixes->rex & REX_B ? 8 : 0);
-	if (mod == 1)
-		operand->displacement = (next(cursor) ^ 0x80) - 0x80;
-	else if (mod == 2)
-		operand->displacement = next_32(cursor);
-}
-
-/* movntps and movntpd; movnti; movntq and movntdq; maskmovq and maskmovdqu. */
-static bool is_uncached_store(uint8_t opcode)
-{
-	return opcode == 0x2b || opcode == 0xc3 || opcode == 0xe7 || opcode == 0xf7;
-}
-
-static enum x86_operation decode_vex(struct cursor *cursor, uint8_t first)
-{
-	if (first == 0xc4 && (next(cursor) & 0x1f) != 1)
+	/* QEMU has no AVX-512, so these fault. */
+	if (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+	    decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX)
 		return X86_OTHER;
-	next(cursor);
-	return is_uncached_store(next(cursor)) ? X86_UNCACHED_STORE : X86_OTHER;
+	switch (decoded->mnemonic) {
+	case ZYDIS_MNEMONIC_CLFLUSH:
+	case ZYDIS_MNEMONIC_CLFLUSHOPT:
+		return X86_CLFLUSH;
+	case ZYDIS_MNEMONIC_CLWB:
+		return X86_CLWB;
+	/* Zydis gives these two names to the reserved hints of their opcode as well. */
+	case ZYDIS_MNEMONIC_PREFETCH:
+		return decoded->raw.modrm.reg == 0 ? X86_PREFETCH_L1 : X86_OTHER;
+	case ZYDIS_MNEMONIC_PREFETCHW:
+		return decoded->raw.modrm.reg == 1 ? X86_PREFETCH_WRITE : X86_OTHER;
+	case ZYDIS_MNEMONIC_PREFETCHNTA:
+	case ZYDIS_MNEMONIC_PREFETCHT0:
+		return X86_PREFETCH_L1;
+	case ZYDIS_MNEMONIC_PREFETCHT1:
+	case ZYDIS_MNEMONIC_PREFETCHT2:
+		return X86_PREFETCH_L2;
+	case ZYDIS_MNEMONIC_INVD: /* the model holds no data to lose */
+	case ZYDIS_MNEMONIC_WBINVD:
+		return X86_WBINVD;
+	case ZYDIS_MNEMONIC_MASKMOVDQU:
+	case ZYDIS_MNEMONIC_MASKMOVQ:
+	case ZYDIS_MNEMONIC_MOVNTDQ:
+	case ZYDIS_MNEMONIC_MOVNTI:
+	case ZYDIS_MNEMONIC_MOVNTPD:
+	case ZYDIS_MNEMONIC_MOVNTPS:
+	case ZYDIS_MNEMONIC_MOVNTQ:
+	case ZYDIS_MNEMONIC_MOVNTSD:
+	case ZYDIS_MNEMONIC_MOVNTSS:
+	case ZYDIS_MNEMONIC_VMASKMOVDQU:
+	case ZYDIS_MNEMONIC_VMOVNTDQ:
+	case ZYDIS_MNEMONIC_VMOVNTPD:
+	case ZYDIS_MNEMONIC_VMOVNTPS:
+		return X86_UNCACHED_STORE;
+	case ZYDIS_MNEMONIC_RDTSC:
+	case ZYDIS_MNEMONIC_RDTSCP:
+		return X86_RDTSC;
+	case ZYDIS_MNEMONIC_CPUID:
+		return X86_CPUID;
+	case ZYDIS_MNEMONIC_RDMSR:
+		return X86_RDMSR;
+	case ZYDIS_MNEMONIC_WRMSR:
+		return X86_WRMSR;
+	case ZYDIS_MNEMONIC_INVLPG:
+	case ZYDIS_MNEMONIC_INVPCID:
+		return X86_REMAP;
+	case ZYDIS_MNEMONIC_MOV:
+		return decoded->opcode == OPCODE_MOV_TO_CR ? X86_REMAP : X86_OTHER;
+	case ZYDIS_MNEMONIC_PAUSE:
+		return X86_PAUSE;
+	case ZYDIS_MNEMONIC_NOP:
+		return is_hypercall(decoded) ? X86_HYPERCALL : X86_OTHER;
+	default:
+		return X86_OTHER;
+	}
 }
 
-static enum x86_operation with_memory_operand(uint8_t opcode, unsigned extension,
-					      const struct prefixes *prefixes)
+static enum x86_register register_of(ZydisRegister name)
 {
-	if (opcode == 0x01 && extension == 7)
-		return X86_REMAP; /* invlpg */
-	if (opcode == 0x0d && extension <= 1)
-		return extension ? X86_PREFETCH_WRITE : X86_PREFETCH_L1;
-	if (opcode == 0x18 && extension <= 3)
-		return extension <= 1 ? X86_PREFETCH_L1 : X86_PREFETCH_L2;
-	if (opcode == 0xae && !prefixes->repeat && extension == 7)
-		return X86_CLFLUSH;
-	/* Without its prefix, this is xsaveopt. */
-	if (opcode == 0xae && !prefixes->repeat && extension == 6 && prefixes->operand_size)
-		return X86_CLWB;
-	return X86_OTHER;
+	switch (name) {
+	case ZYDIS_REGISTER_EIP:
+	case ZYDIS_REGISTER_RIP:
+		return X86_RIP;
+	case ZYDIS_REGISTER_FS:
+		return X86_FS_BASE;
+	case ZYDIS_REGISTER_GS:
+		return X86_GS_BASE;
+	default:
+		/* The other segments start at 0. */
+		if (name == ZYDIS_REGISTER_NONE ||
+		    ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_SEGMENT)
+			return X86_NO_REGISTER;
+		return (enum x86_register)ZydisRegisterGetId(name);
+	}
+}
+
+/* Zydis 4.1 takes r13d for the base if such an address has 32 bits and REX.B is set. */
+static bool lacks_base(const ZydisDecodedInstruction *decoded)
+{
+	return decoded->raw.modrm.mod == 0 && decoded->raw.modrm.rm == X86_RSP &&
+	       decoded->raw.sib.base == X86_RBP;
+}
+
+static bool read_operand(const uint8_t *bytes, size_t length, struct x86_operand *operand)
+{
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	const ZydisDecodedOperandMem *memory = &operands[0].mem;
+	ZydisDecodedInstruction decoded;
+	ZydisDecoder decoder;
+
+	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, length, &decoded, operands)))
+		return false;
+	*operand = (struct x86_operand){
+		.displacement = (int32_t)decoded.raw.disp.value,
+		.base = lacks_base(&decoded) ? X86_NO_REGISTER : register_of(memory->base),
+		.index = register_of(memory->index),
+		.segment = register_of(memory->segment),
+		.scale = decoded.raw.sib.scale,
+		.narrow = decoded.address_width == 32,
+	};
+	return true;
 }
 
 enum x86_operation x86_decode(const uint8_t *bytes, size_t length, struct x86_operand *operand)
 {
-	struct cursor cursor = { bytes, bytes + length };
-	struct prefixes prefixes = { .segment = X86_NO_REGISTER };
-	uint8_t first = read_prefixes(&cursor, &prefixes);
+	ZydisDecodedInstruction decoded;
+	ZydisDecoder decoder;
 
-	if (first == 0xc4 || first == 0xc5)
-		return decode_vex(&cursor, first);
-	if (first == 0x90 && prefixes.repeat)
-		return X86_PAUSE;
-	if (first != 0x0f || prefixes.lock)
+	/* This runs for all that QEMU translates, and few instructions need their operands. */
+	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, length, &decoded)))
 		return X86_OTHER;
 
-	uint8_t opcode = next(&cursor), modrm = next(&cursor);
+	enum x86_operation operation = operation_of(&decoded);
 
-	switch (opcode) {
-	case 0x08: /* invd: the model holds no data to lose */
-	case 0x09:
-		return X86_WBINVD;
-	case 0x22: /* mov to a control register */
-		return X86_REMAP;
-	case 0x30:
-		return X86_WRMSR;
-	case 0x31:
-		return X86_RDTSC;
-	case 0x32:
-		return X86_RDMSR;
-	case 0x38: /* invpcid */
-		return modrm == 0x82 ? X86_REMAP : X86_OTHER;
-	case 0xa2:
-		return X86_CPUID;
+	switch (operation) {
+	case X86_CLFLUSH:
+	case X86_CLWB:
+	case X86_PREFETCH_L1:
+	case X86_PREFETCH_L2:
+	case X86_PREFETCH_WRITE:
+		return read_operand(bytes, length, operand) ? operation : X86_OTHER;
 	default:
-		break;
+		return operation;
 	}
-	if (is_uncached_store(opcode))
-		return X86_UNCACHED_STORE;
-	if (opcode == 0x01 && modrm == 0xf9)
-		return X86_RDTSC;
-	if (opcode == 0x1f && modrm == 0x80)
-		return next_32(&cursor) == HYPERCALL_X86_MARK ? X86_HYPERCALL : X86_OTHER;
-	if (modrm >> 6 == MOD_REGISTER)
-		return X86_OTHER;
-	read_operand(&cursor, modrm, &prefixes, operand);
-	return with_memory_operand(opcode, modrm >> 3 & 7, &prefixes);
 }

@@ -35,6 +35,7 @@ static sigjmp_buf recovery;
 	FORM(op ".fs", local, "mov %%rdi, %%rax; sub %%fs:0, %%rax; " op " %%fs:(%%rax)");        \
 	FORM(op ".gs", line, "lea -512(%%rdi), %%rax; wrgsbase %%rax; " op " %%gs:512");          \
 	FORM(op ".addr32", line, "mov %%rdi, %%rax; bts $40, %%rax; " op " (%%eax)");             \
+	FORM(op ".idle-rex", line, "mov $4096, %%r13; rex.B " op " (,%%edi,1)");                  \
 	FORM(op ".eip", global, op " global(%%eip)");                                             \
 	FORM(op ".last-byte", line, op " 63(%%rdi)");                                             \
 	FORM("neighbour." op, line, op " 64(%%rdi)")
