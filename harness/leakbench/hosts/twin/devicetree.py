@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""The flattened form of a device tree."""
+"""The flattened form of a device tree.
+
+A twin's samples depend on the exact bytes, since Linux's time to read them sets the phase of its
+timer. dtc and libfdt lay out the property names differently, so either would change the samples.
+"""
 
 import struct
 from collections.abc import Mapping
