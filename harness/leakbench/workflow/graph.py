@@ -18,10 +18,10 @@ from leakbench.plan import planner
 from leakbench.plan.job import PART, Job
 from leakbench.plan.request import Request
 from leakbench.plan.work import Work
-from leakbench.results.plan import PLAN, REPORT, SUMMARY
+from leakbench.results.plan import REPORT, SUMMARY
 from leakbench.results.raw import FILES, RESULT, RawFiles
 from leakbench.results.summary import Summary
-from leakbench.workflow import ending, files
+from leakbench.workflow import ending, files, steps
 from leakbench.workflow.edition import Edition
 
 _HELD_UNTIL_EXIT = ExitStack()
@@ -66,8 +66,8 @@ class Graph:
         os.environ["LEAKBENCH_HOSTS"] = str(hostfile.folder())
         os.environ.update(owner.environment() | self.edition.environment())
         # A submitted job makes its own Graph, so the parent is always on the step's node.
-        module = [sys.executable, "-m", "leakbench.workflow.steps"]
-        self.step = shlex.join([*module, f"--parent={os.getpid()}", f"--out={out}"])
+        os.environ[steps.PARENT] = str(os.getpid())
+        self.step = shlex.join([sys.executable, "-m", steps.__name__, f"--out={out}"])
         self.repeatable = all(target.repeatable for target in self.plan.targets.values())
         self.jobs = {job.tests[0].id: job for job in (*self.work.done, *self.work.left)}
         self._left = {job.tests[0].id for job in self.work.left}
@@ -126,7 +126,7 @@ class Graph:
         names = [recipe.id for recipe in recipes]
         unbuilt = (files.build(name) for name in names if name in self.work.builds)
         fresh = [files.PACKAGES, *unbuilt] if left else []
-        others = (each for each in (PLAN, *map(files.build, names)) if each not in fresh)
+        others = (each for each in (files.PACKAGES, *map(files.build, names)) if each not in fresh)
         earlier = (each for each in others if (self.work.out / each).exists())
         return [*map(self.path, fresh)], [*map(self.path, earlier)]
 

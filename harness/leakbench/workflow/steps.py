@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from leakbench.build.recipe import Recipe
     from leakbench.results.raw import Result
 
+PARENT = "LEAKBENCH_PARENT"  # the process id of Snakemake
+
 # Each step imports what it needs itself: there are many steps, and pandas is slow to load.
 
 
@@ -109,14 +111,13 @@ def _exit_with(pid: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--parent", type=int)
     parser.add_argument("--out", type=Path, required=True)
     steps = ["packages", "build", "run", "hand_back", "analyse", "report"]
     parser.add_argument("step", choices=steps)
     parser.add_argument("names", nargs="*")
     arguments = parser.parse_args()
-    if arguments.parent:
-        _exit_with(arguments.parent)
+    if parent := os.environ.pop(PARENT, None):
+        _exit_with(int(parent))
     try:
         globals()[arguments.step](arguments.out, *arguments.names)
     except LeakbenchError as error:
