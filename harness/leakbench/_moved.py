@@ -18,6 +18,7 @@ _MODULES = {
     "container": "build.container",
     "hosts.container": "hosts.local.container",
     "lab": "hosts.lab",
+    "lab.checks_base": "preflight",
     "lab.homecoming": "hosts.lab.restore",
     "plan.setup": "hosts.setup",
     "probe": "tools.probe",
@@ -33,6 +34,15 @@ _MODULES = {
     "targets.twin": "hosts.twin.target",
     "twin": "hosts.twin",
     "twin.machine": "catalog.machines",
+}
+# The classes of those modules that have another name now, by the module's old name.
+_CLASSES = {
+    "compare.outcome": {"Comparison": "Judgement"},
+    "lab.survey_boot": {"Grub": "GrubConfig"},
+    "probe.findings": {"Cache": "CacheLevel"},
+    "probe.survey": {"Survey": "Probe"},
+    "scan.layout": {"Section": "Region", "Symbol": "Region"},
+    "scan.sites": {"Site": "FlushSite"},
 }
 
 
@@ -53,6 +63,8 @@ class _Forwarder:
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
         found = importlib.import_module(module.__spec__.loader_state)
+        for old, new in _CLASSES.get(module.__name__.partition(".")[2], {}).items():
+            setattr(found, old, getattr(found, new))
         if hasattr(found, "__path__"):
             module.__path__ = []  # or its modules would be loaded a second time
         else:

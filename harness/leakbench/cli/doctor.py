@@ -13,9 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from leakbench.catalog.index import Catalog
-    from leakbench.hosts.lab.checks import Check
     from leakbench.hosts.target import Target
-    from leakbench.preflight import Finding
+    from leakbench.preflight import Check
 
 
 def doctor(
@@ -40,7 +39,7 @@ def doctor(
         for target in _targets(catalog, platform, machine or [], ours, notes)
     ]
     if rehearse and not any(checks for _, checks in machines):
-        ours.append(preflight.Finding("Rehearsal", "no lab host", "Name one that can be reached."))
+        ours.append(preflight.required("Rehearsal", "no lab host", "Name one that can be reached."))
     if as_json:
         described = {
             target.name: target.info.model_dump()
@@ -59,15 +58,15 @@ def doctor(
             typer.echo("\n".join(lines))
         for note in notes:
             typer.echo(f"\n{note}")
-    blocked = any(check.blocks for _, checks in machines for check in checks)
-    raise typer.Exit(int(blocked or any(finding.fix for finding in ours)))
+    theirs = [check for _, checks in machines for check in checks]
+    raise typer.Exit(int(any(check.blocks for check in [*ours, *theirs])))
 
 
 def _targets(
     catalog: "Catalog",
     platform: str | None,
     names: list[str],
-    problems: "list[Finding]",
+    problems: "list[Check]",
     notes: list[str],
 ) -> "Iterator[Target]":
     """A host that cannot be reached joins `problems`, and does not hide the others."""
@@ -76,7 +75,7 @@ def _targets(
     from leakbench.hosts.lab.target import LabTarget
     from leakbench.plan.request import Request
     from leakbench.plan.targets import targets
-    from leakbench.preflight import Finding
+    from leakbench.preflight import required
 
     if platform:
         check_name(platform, catalog.platforms, "platform", "--platform")
@@ -93,7 +92,7 @@ def _targets(
             else:
                 yield from targets(catalog, Request(platform=places[name], machines=[name]))
         except BadInput as error:
-            problems.append(Finding(name, "cannot be used", str(error)))
+            problems.append(required(name, "cannot be used", str(error)))
     if not (platform or names):
         for lab in sorted(set(hostfile.PLATFORMS) - set(places.values())):
             notes.append(f"{lab}: no host file; `leakbench doctor --platform {lab}` shows one")
@@ -107,5 +106,5 @@ def _obstacles(catalog: "Catalog", target: "Target") -> dict[str, str | None]:
     return found | {n: target.obstacle(Setup((d,)), []) for n, d in catalog.defenses.items()}
 
 
-def _as_dict(check: "Finding | Check") -> dict[str, str]:
+def _as_dict(check: "Check") -> dict[str, str]:
     return {"what": check.what, "found": check.found, "fix": check.fix}

@@ -39,7 +39,7 @@ def probe(
     from leakbench.storage import write_atomic
     from leakbench.tools.probe import machine_file as probed
     from leakbench.tools.probe import text
-    from leakbench.tools.probe.survey import Survey
+    from leakbench.tools.probe.survey import Probe
 
     catalog = Catalog()
     chosen = targets(catalog, Request(platform=platform, machines=machine or []))
@@ -57,14 +57,14 @@ def probe(
     template = machine_file and _template(machine_file, chosen, catalog)
     found = []
     for target in chosen:
-        survey = Survey(target, setup)
-        for recipe in survey.recipes:
+        prober = Probe(target, setup)
+        for recipe in prober.recipes:
             if not recipe.built:
                 typer.echo(f"leakbench: building {recipe.name}, once", err=True)
                 recipe.ensure()
         console = paths.cache() / "logs" / f"probe-{uuid.uuid4().hex[:8]}.console.log"
         console.parent.mkdir(exist_ok=True)
-        found.append(survey.run(seed=seed, console=console))
+        found.append(prober.run(seed=seed, console=console))
         console.unlink(missing_ok=True)
     if as_json:
         typer.echo(json.dumps([each.model_dump() for each in found], indent=1))

@@ -14,7 +14,7 @@ _ARM_LIMITED = 0x41
 
 
 @dataclass(frozen=True)
-class Cpu:
+class Processor:
     name: str
     identifiers: str
     flags: frozenset[str]
@@ -33,6 +33,9 @@ class Cpu:
         return f"{self.name} ({self.identifiers})"
 
 
+Cpu = Processor  # its name in an earlier release
+
+
 def number(text: str, base: int = 10) -> int | None:
     """A field of /proc or /sys. Vendors' kernels and emulators put all sorts in them."""
     try:
@@ -41,7 +44,7 @@ def number(text: str, base: int = 10) -> int | None:
         return None
 
 
-def read(text: str) -> Cpu:
+def read(text: str) -> Processor:
     fields: dict[str, str] = {}
     for line in text.splitlines():
         key, _, value = line.partition(":")
@@ -52,7 +55,7 @@ def read(text: str) -> Cpu:
         maker = number(fields.get("CPU implementer", ""), 0) or 0
         part = number(fields["CPU part"], 0) or 0
         name = _ARM_PARTS.get(part) if maker == _ARM_LIMITED else None
-        return Cpu(
+        return Processor(
             name or "Arm processor",
             f"implementer {maker:#x}, part {part:#x}",
             flags,
@@ -65,7 +68,7 @@ def read(text: str) -> Cpu:
         f"{key} {fields[key]}" for key in ("cpu family", "model", "stepping") if key in fields
     ]
     family, model = (fields.get(key, "") for key in ("cpu family", "model"))
-    return Cpu(
+    return Processor(
         fields.get("model name", "unknown processor"),
         ", ".join(numbers),
         flags,

@@ -20,11 +20,14 @@ class Sweep:
 
 
 @dataclass(frozen=True)
-class Line:
+class CostLine:
     """A line of the table. Where no defense ran there is only the floor."""
 
     cost: OverheadRow | None
     floor: OverheadRow | None
+
+
+Line = CostLine  # its name in an earlier release
 
 
 def split(rows: list[OverheadRow]) -> tuple[list[OverheadRow], list[Sweep]]:
@@ -61,9 +64,11 @@ def _sweeps(rows: list[OverheadRow]) -> list[Sweep]:
     ]
 
 
-def lines(rows: list[OverheadRow]) -> list[Line]:
+def lines(rows: list[OverheadRow]) -> list[CostLine]:
     table = []
     for part in grouped(rows, lambda row: (wording.metric(row), row.baseline)).values():
         floor = next((row for row in part if row.control), None)
-        table += [Line(row, floor) for row in part if not row.control] or [Line(None, floor)]
+        table += [CostLine(row, floor) for row in part if not row.control] or [
+            CostLine(None, floor)
+        ]
     return table

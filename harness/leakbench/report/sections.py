@@ -48,7 +48,7 @@ class AttackSection:
 class CostPart:
     title: str  # empty for the metrics that belong to no sweep
     plots: list[Plot]
-    lines: list[costs.Line]
+    lines: list[costs.CostLine]
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from leakbench.catalog.index import MECHANISMS, Catalog, check_name
 from leakbench.errors import BadInput
 from leakbench.hosts.lab import checks_boot, checks_cat, checks_laptop, checks_prefetch, hygiene
-from leakbench.hosts.lab.checks_base import Check
 from leakbench.hosts.lab.hostfile import PLATFORMS, HostFile
 from leakbench.hosts.lab.survey import Survey
 from leakbench.hosts.lab.topology import listed
+from leakbench.preflight import Check
 
 __all__ = ["Check", "findings", "lacking", "unfit_defenses"]
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from leakbench.hosts.lab import checks_prefetch, watchdogs
-from leakbench.hosts.lab.checks_base import Check
 from leakbench.hosts.lab.hostfile import HostFile
 from leakbench.hosts.lab.survey import Survey
-from leakbench.hosts.lab.survey_boot import Grub
+from leakbench.hosts.lab.survey_boot import GrubConfig
+from leakbench.preflight import Check
 
 _LOADER = "Boot loader"
 SECURE_BOOT = "Secure Boot"
@@ -20,7 +20,7 @@ _PI_RELEASE = re.compile(r"rpt-rpi|-raspi|-v8\+?$")
 _NEW_STYLE, _PI_4B = 1 << 23, 0x11
 
 
-def _grub(survey: Survey, grub: Grub) -> Iterator[Check]:
+def _grub(survey: Survey, grub: GrubConfig) -> Iterator[Check]:
     folder = survey.loader_folder
     prefix = folder.rpartition("/")[2]
     regenerate = f"then run: {prefix}-mkconfig -o {folder}/grub.cfg"

@@ -7,8 +7,8 @@ The flag cat_l3 describes the processor. Linux leaves it set when it turns CAT o
 import re
 from itertools import takewhile
 
-from leakbench.hosts.lab.checks_base import Check
 from leakbench.hosts.lab.survey import Survey
+from leakbench.preflight import Check
 
 _SKYLAKE_SERVER = ("GenuineIntel", 6, 0x55)
 # These have CAT, and no CPUID flag for it.

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from leakbench.errors import suggest
-from leakbench.hosts.lab.checks_base import Check
 from leakbench.hosts.lab.checks_boot import SECURE_BOOT
 from leakbench.hosts.lab.survey_laptop import Laptop
+from leakbench.preflight import Check
 
 
 def _passphrase(laptop: Laptop) -> Check:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from leakbench import paths
 from leakbench.formats.cpuinfo import number
-from leakbench.hosts.lab.checks_base import Check
 from leakbench.hosts.lab.hostfile import HostFile
 from leakbench.hosts.lab.survey import Survey
+from leakbench.preflight import Check
 
 _TABLE = "defenses/system/prefetch-off/models.h"
 _ROW = re.compile(r'\{ (\w+), (\w+), (\w+), (\w+), (\w+), "(\w+)" \}')

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from leakbench.errors import LeakbenchError
 from leakbench.hosts.lab import boots, chores, deputy, kernels, restore
-from leakbench.hosts.lab.checks_base import Check
 from leakbench.hosts.lab.inventory import Inventory
 from leakbench.hosts.lab.loaders import Entry
 from leakbench.hosts.lab.session import Session
 from leakbench.hosts.lab.ssh import Connection
+from leakbench.preflight import Check
 
 _WHAT = "Rehearsal"
 

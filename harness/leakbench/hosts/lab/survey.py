@@ -9,7 +9,7 @@ from leakbench.formats import cpuinfo, firmware
 from leakbench.hosts.base import Completed
 from leakbench.hosts.lab import resctrl, survey_boot, survey_laptop, topology
 from leakbench.hosts.lab.resctrl import Allocation, State
-from leakbench.hosts.lab.survey_boot import TREE, Grub, InitramfsTool, Loader
+from leakbench.hosts.lab.survey_boot import TREE, GrubConfig, InitramfsTool, Loader
 from leakbench.hosts.lab.survey_dump import Dump, script
 from leakbench.hosts.lab.survey_laptop import Laptop
 from leakbench.hosts.lab.topology import Topology
@@ -52,7 +52,7 @@ class Survey(Stored):
     board_revision: int | None  # a Pi's revision code
     loader: Loader | None
     loader_folder: str
-    grub: Grub | None
+    grub: GrubConfig | None
     efi_writable: bool
     secure_boot: bool
     initramfs_tool: InitramfsTool | None
@@ -83,12 +83,12 @@ def _free_megabytes(dump: Dump) -> dict[str, int]:
     return {f"/{folder}": int(blocks) * int(size) // 10**6 for folder, blocks, size in rows}
 
 
-def _board_revision(dump: Dump, cpu: cpuinfo.Cpu) -> int | None:
+def _board_revision(dump: Dump, cpu: cpuinfo.Processor) -> int | None:
     cell = dump.raw(f"{TREE}/system/linux,revision")
     return int.from_bytes(cell) if cell else cpu.board_revision
 
 
-def _virtual(dump: Dump, cpu: cpuinfo.Cpu) -> bool:
+def _virtual(dump: Dump, cpu: cpuinfo.Processor) -> bool:
     x86 = dump.text("@arch") == "x86_64"
     return cpu.virtual or firmware.describes_guest(dump.raw, has_cpu_flag=x86)
 

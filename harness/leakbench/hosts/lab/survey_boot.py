@@ -28,7 +28,7 @@ _OWNER = 16  # bytes before an entry's certificate
 _TOOLS: tuple[InitramfsTool, ...] = ("mkinitramfs", "dracut", "mkinitcpio")
 
 
-class Grub(BaseModel):
+class GrubConfig(BaseModel):
     one_shot: bool  # grub.cfg obeys next_entry, and clears it
     custom: bool  # grub.cfg sources custom.cfg
     unwritable: str  # the kind of storage, if GRUB cannot write its environment block there
@@ -103,10 +103,10 @@ def _unwritable(dump: Dump, folder: str) -> str:
     return ""
 
 
-def grub(dump: Dump, folder: str) -> Grub:
+def grub(dump: Dump, folder: str) -> GrubConfig:
     config = re.sub(r"(?m)^\s*#.*", "", dump.text(f"{folder[1:]}/grub.cfg"))
     steps = (r"\bload_env\b", r"set default=\"?\$\{?next_entry", r"save_env\b.*\bnext_entry")
-    return Grub(
+    return GrubConfig(
         one_shot=all(re.search(step, config) for step in steps),
         custom=bool(re.search(r"\bsource\b.*/custom\.cfg", config)),
         unwritable=_unwritable(dump, folder),

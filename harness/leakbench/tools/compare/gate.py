@@ -9,14 +9,14 @@ from leakbench.results.merge import Row, identity
 from leakbench.results.summary import VARIANT, LeakageRow, OverheadRow, Summary
 from leakbench.stats.size import ALPHA
 from leakbench.tools.compare import environment
-from leakbench.tools.compare.outcome import STATUSES, Comparison, Judged
+from leakbench.tools.compare.outcome import STATUSES, Judged, Judgement
 from leakbench.tools.compare.rules import rule
 from leakbench.tools.compare.significance import holm
 
 Rows = dict[tuple[Hashable, ...], Row]
 
 
-def compare(old: Summary, new: Summary) -> Comparison:
+def compare(old: Summary, new: Summary) -> Judgement:
     before, after = by_identity(old), by_identity(new)
     _require_same_evidence(before, after)
     every = before | after
@@ -37,7 +37,7 @@ def compare(old: Summary, new: Summary) -> Comparison:
         for f in new.failures
     ]
     rows.sort(key=lambda row: STATUSES.index(row.status))
-    return Comparison(rows=rows, environment=environment.changes(old.provenance, new.provenance))
+    return Judgement(rows=rows, environment=environment.changes(old.provenance, new.provenance))
 
 
 def by_identity(summary: Summary) -> Rows:

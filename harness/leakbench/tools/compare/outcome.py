@@ -29,7 +29,7 @@ class Difference(BaseModel):
     new: str | None
 
 
-class Comparison(Stored):
+class Judgement(Stored):
     rows: list[Judged]
     environment: list[Difference]
 

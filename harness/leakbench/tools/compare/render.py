@@ -7,50 +7,50 @@ from xml.etree import ElementTree
 
 from leakbench.errors import printable
 from leakbench.report import wording
-from leakbench.tools.compare.outcome import Comparison, Difference, Judged
+from leakbench.tools.compare.outcome import Difference, Judged, Judgement
 
 _MARKUP = re.compile(r"[\\`*_\[\]~$@<>&|]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 
 
-def text(comparison: Comparison) -> str:
+def text(judgement: Judgement) -> str:
     lines = []
-    for row in _changed(comparison):
+    for row in _changed(judgement):
         lines += [f"{row.status}: {row.machine}: {row.name}", f"  {_detail(row)}"]
-    if comparison.environment:
+    if judgement.environment:
         lines.append("Changes in the environment:")
-        lines += [f"  {each.what}: {_arrow(each)}" for each in comparison.environment]
-    return "\n".join(map(printable, [*lines, comparison.headline]))
+        lines += [f"  {each.what}: {_arrow(each)}" for each in judgement.environment]
+    return "\n".join(map(printable, [*lines, judgement.headline]))
 
 
-def markdown(comparison: Comparison) -> str:
-    parts = ["## leakbench compare", f"**{comparison.headline}**"]
-    if changed := _changed(comparison):
+def markdown(judgement: Judgement) -> str:
+    parts = ["## leakbench compare", f"**{judgement.headline}**"]
+    if changed := _changed(judgement):
         head = ("Status", "Machine", "Row", "Old", "New", "Holm p", "Why")
         cells = (
             (r.status, r.machine, r.name, r.old, r.new, wording.p_value(r.p_value), r.reason)
             for r in changed
         )
         parts.append(_table(head, cells))
-    if comparison.environment:
-        differences = ((each.what, each.old, each.new) for each in comparison.environment)
+    if judgement.environment:
+        differences = ((each.what, each.old, each.new) for each in judgement.environment)
         parts += ["### Changes in the environment", _table(("What", "Old", "New"), differences)]
     return "\n\n".join(parts) + "\n"
 
 
-def junit(comparison: Comparison) -> str:
+def junit(judgement: Judgement) -> str:
     counts = {
-        "tests": str(len(comparison.rows)),
-        "failures": str(len(comparison.having("regression"))),
-        "errors": str(len(comparison.having("undecided"))),
+        "tests": str(len(judgement.rows)),
+        "failures": str(len(judgement.having("regression"))),
+        "errors": str(len(judgement.having("undecided"))),
     }
     root = ElementTree.Element("testsuites", counts)
     suite = ElementTree.SubElement(root, "testsuite", counts, name="leakbench compare")
     properties = ElementTree.SubElement(suite, "properties")
     # XML cannot hold control characters, even escaped.
-    for each in comparison.environment:
+    for each in judgement.environment:
         what, value = printable(each.what), printable(_arrow(each))
         ElementTree.SubElement(properties, "property", name=what, value=value)
-    for row in comparison.rows:
+    for row in judgement.rows:
         group, detail = printable(f"{row.machine}.{row.kind}"), printable(_detail(row))
         case = ElementTree.SubElement(suite, "testcase", classname=group, name=printable(row.name))
         if row.status == "warning":
@@ -62,8 +62,8 @@ def junit(comparison: Comparison) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def _changed(comparison: Comparison) -> list[Judged]:
-    return [row for row in comparison.rows if row.status != "unchanged"]
+def _changed(judgement: Judgement) -> list[Judged]:
+    return [row for row in judgement.rows if row.status != "unchanged"]
 
 
 def _arrow(each: Judged | Difference) -> str:

@@ -19,14 +19,14 @@ class Timer(BaseModel):
         return time * 1000 / self.mhz
 
 
-class Cache(BaseModel):
+class CacheLevel(BaseModel):
     size_kib: int | None  # None if the edge is too wide to name a size
     edge_kib: tuple[int, int]  # the last working set at this latency, and the first at the next
     latency: float
 
 
 class Hierarchy(BaseModel):
-    caches: list[Cache]  # from the core outwards
+    caches: list[CacheLevel]  # from the core outwards
     memory_latency: float | None  # None if no working set was as slow as a flushed line
     sweep: dict[int, float]  # the time of a load, by the working set's KiB
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, pairwise
 from statistics import median
 
-from leakbench.tools.probe.findings import Cache, Hierarchy
+from leakbench.tools.probe.findings import CacheLevel, Hierarchy
 
 SMALLEST_KIB = 4
 # Just past a cache, part of what a prefetcher guesses is still there when the chase comes by.
@@ -77,7 +77,7 @@ def _plateaus(curve: Sweep, in_memory: bool) -> list[list[int]]:
     return plateaus
 
 
-def _cache(curve: Sweep, own: Sequence[int], beyond: Sequence[int]) -> Cache:
+def _cache(curve: Sweep, own: Sequence[int], beyond: Sequence[int]) -> CacheLevel:
     """A cache's size is the largest working set of which it serves most loads."""
     latency, slower = _height(curve, own), _height(curve, beyond)
 
@@ -87,7 +87,7 @@ def _cache(curve: Sweep, own: Sequence[int], beyond: Sequence[int]) -> Cache:
     low = max(size for size in curve if missed(size) < 0.2)
     high = min(size for size in curve if missed(size) > 0.8)
     half = max(size for size in curve if missed(size) < 0.5)
-    return Cache(
+    return CacheLevel(
         size_kib=half if high <= _WIDEST_EDGE * low else None,
         edge_kib=(low, high),
         latency=round(latency, _DIGITS),

@@ -20,7 +20,7 @@ from leakbench.tools.probe.walks import WALKS, Walk
 _PASSES = 8
 
 
-class Survey:
+class Probe:
     def __init__(self, target: Target, setup: Setup) -> None:
         setup = replace(setup, own_kernel=setup.needs_kernel(target.arch.name))
         self._target, self._setup = target, setup

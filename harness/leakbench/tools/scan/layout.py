@@ -46,7 +46,9 @@ class Foreign(BadInput):
 
 
 @dataclass(frozen=True)
-class Section:
+class Region:
+    """A section or a symbol. A symbol is code if it is a function."""
+
     name: str
     span: range
     code: bool
@@ -58,15 +60,8 @@ class Layout:
 
     kind: Kind
     bits: int
-    sections: list[Section]
+    sections: list[Region]
     executable: list[range]  # whole pages, as the loader maps them
-
-
-@dataclass(frozen=True)
-class Symbol:
-    name: str
-    span: range
-    function: bool
 
 
 def read(file: BinaryIO, size: int) -> Layout:
@@ -76,7 +71,7 @@ def read(file: BinaryIO, size: int) -> Layout:
         raise BadInput("its ELF headers are damaged or cut short") from None
 
 
-def symbols(file: BinaryIO) -> list[Symbol]:
+def symbols(file: BinaryIO) -> list[Region]:
     """The functions and objects in code sections. Slow, so only for a file that needs them."""
     try:
         return _symbols(ELFFile(file))
@@ -100,14 +95,14 @@ def _layout(elf: ELFFile, size: int) -> Layout:
     loaded = [(s, span(s["p_offset"], s["p_filesz"])) for s in elf.iter_segments("PT_LOAD")]
     code = [bytes_ for segment, bytes_ in loaded if bytes_ and segment["p_flags"] & P_FLAGS.PF_X]
     sections = [
-        Section(each.name, span(each["sh_offset"], each["sh_size"]), _is_code(each["sh_flags"]))
+        Region(each.name, span(each["sh_offset"], each["sh_size"]), _is_code(each["sh_flags"]))
         for each in elf.iter_sections()
         if each["sh_type"] not in ("SHT_NULL", "SHT_NOBITS")
     ]
     return Layout(
         _kind(elf),
         _BITS[elf["e_machine"]],
-        sections or [Section("", each, code=True) for each in code],
+        sections or [Region("", each, code=True) for each in code],
         [range(each.start - each.start % _PAGE, each.stop + -each.stop % _PAGE) for each in code],
     )
 
@@ -131,7 +126,7 @@ def _kind(elf: ELFFile) -> Kind:
     return "program" if flagged or unflagged else "library"
 
 
-def _symbols(elf: ELFFile) -> list[Symbol]:
+def _symbols(elf: ELFFile) -> list[Region]:
     sections = list(elf.iter_sections())
     shifts = {
         index: each["sh_offset"] - (0 if elf["e_type"] == "ET_REL" else each["sh_addr"])
@@ -150,5 +145,5 @@ def _symbols(elf: ELFFile) -> list[Symbol]:
             if info & 0xF in (_STT_OBJECT, _STT_FUNC) and section in shifts:
                 text = names[name : names.index(0, name)].decode(errors="replace")
                 start = value + shifts[section]
-                found.append(Symbol(text, range(start, start + size), info & 0xF == _STT_FUNC))
+                found.append(Region(text, range(start, start + size), info & 0xF == _STT_FUNC))
     return found

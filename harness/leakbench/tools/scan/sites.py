@@ -14,7 +14,7 @@ PLACES: tuple[Place, ...] = ("instruction", "hidden", "executable-data", "data")
 
 
 @dataclass(frozen=True)
-class Site:
+class FlushSite:
     offset: int  # of the opcode, after any prefixes
     flush: str
     place: Place
@@ -23,13 +23,13 @@ class Site:
     decoded: str | None = None  # in code, the instruction in which the opcode starts
 
 
-def find(file: BinaryIO) -> tuple[layout.Kind, list[Site]]:
+def find(file: BinaryIO) -> tuple[layout.Kind, list[FlushSite]]:
     with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as image:
         parts = layout.read(file, len(image))
         return parts.kind, list(_sites(file, image, parts))
 
 
-def _sites(file: BinaryIO, image: mmap.mmap, parts: layout.Layout) -> Iterator[Site]:
+def _sites(file: BinaryIO, image: mmap.mmap, parts: layout.Layout) -> Iterator[FlushSite]:
     symbols = cache(lambda: layout.symbols(file))
     boundary = 0  # the last instruction found, so that no code is decoded twice
     for offset, flush in list(decode.patterns(image, parts.bits)):
@@ -37,17 +37,17 @@ def _sites(file: BinaryIO, image: mmap.mmap, parts: layout.Layout) -> Iterator[S
         where = (section.name or None) if section else None
         if not (section and section.code):
             executable = any(offset in pages for pages in parts.executable)
-            yield Site(offset, flush, "executable-data" if executable else "data", where)
+            yield FlushSite(offset, flush, "executable-data" if executable else "data", where)
             continue
         owner = next((each for each in symbols() if offset in each.span), None)
         name = owner.name if owner else None
-        if owner and not owner.function:
-            yield Site(offset, flush, "executable-data", where, name)
+        if owner and not owner.code:
+            yield FlushSite(offset, flush, "executable-data", where, name)
             continue
-        starts = (s.span.start for s in symbols() if s.function and s.span.start <= offset)
+        starts = (s.span.start for s in symbols() if s.code and s.span.start <= offset)
         start = max(section.span.start, boundary, *starts)
         instruction = decode.covering(image, parts.bits, start, offset)
         boundary = instruction.ip
         real = decode.flush_at(image, instruction, offset)
         place: Place = "instruction" if real else "hidden"
-        yield Site(offset, real or flush, place, where, name, f"{instruction:n}")
+        yield FlushSite(offset, real or flush, place, where, name, f"{instruction:n}")

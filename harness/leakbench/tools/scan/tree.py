@@ -15,7 +15,7 @@ from leakbench.tools.scan import layout, sites
 class Scanned:
     path: str
     kind: layout.Kind
-    sites: list[sites.Site]
+    sites: list[sites.FlushSite]
 
 
 @dataclass(frozen=True)
