@@ -41,7 +41,7 @@ _CLASSES = {
     "lab.survey_boot": {"Grub": "GrubConfig"},
     "probe.findings": {"Cache": "CacheLevel"},
     "probe.survey": {"Survey": "Probe"},
-    "scan.layout": {"Section": "Region", "Symbol": "Region"},
+    "scan.layout": {"Foreign": "Unsupported", "Section": "Region", "Symbol": "Region"},
     "scan.sites": {"Site": "FlushSite"},
 }
 

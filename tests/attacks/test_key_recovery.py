@@ -98,8 +98,10 @@ def test_a_recovery_that_never_worked_is_not_credited_to_the_defense(judge):
 
 
 def test_the_report_draws_the_keys_beside_guessing_even_without_the_trials(stopped):
-    shares = trials.key_shares(stopped[0])
-    assert (shares.found[64], shares.found.sum()) == (100, 100)
-    assert (shares.guessing.argmax(), shares.guessing.sum()) == (32, pytest.approx(100))
+    bits = stopped[0].recoverable
+    found = trials.key_shares(stopped[0].recovered_by_key, bits)
+    guessing = trials.guessing_shares(bits)
+    assert (found[64], found.sum()) == (100, 100)
+    assert (guessing.argmax(), guessing.sum()) == (32, pytest.approx(100))
     page = render(Summary(leakage=stopped, provenance=Provenance()), lambda row: None)
     assert page.count("Histogram of bits recovered from each key") == 2

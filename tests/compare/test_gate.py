@@ -5,7 +5,7 @@ from scipy import stats
 from leakbench.errors import BadInput
 from leakbench.results.summary import GEOMEAN, Failure, FindingRow, Summary
 from leakbench.tools.compare.gate import compare
-from leakbench.tools.compare.significance import growth, holm
+from leakbench.tools.compare.significance import growth_p_value, holm
 
 
 def leaks(old, new):
@@ -141,4 +141,4 @@ def test_growth_is_welchs_test(rows):
     welch = stats.ttest_ind_from_stats(
         0.0953102, 0.01 * 9**0.5, 9, 0, 0.02 * 5**0.5, 5, equal_var=False, alternative="greater"
     )
-    assert growth(old, new).p_value == pytest.approx(welch.pvalue, rel=1e-4)
+    assert growth_p_value(old, new) == pytest.approx(welch.pvalue, rel=1e-4)

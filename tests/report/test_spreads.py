@@ -42,8 +42,8 @@ def rows():
 
 def test_boxes_rise_by_number_after_the_floor_and_the_default(rows):
     rest, (spread,) = spreads.split(named(rows).overhead)
-    assert [box.label for box in spread.boxes] == ["noise floor", "default", "4", "6", "10"]
-    assert spread.boxes[-1].ratios == pytest.approx([1, 1.01, 1.02, 1.03, 1.4])
+    assert list(spread.boxes) == ["noise floor", "default", "4", "6", "10"]
+    assert spread.boxes["10"] == pytest.approx([1, 1.01, 1.02, 1.03, 1.4])
     assert {row.defense for row in rest} == {"none", "shield", "shield:strict"}
 
 
@@ -67,14 +67,14 @@ def test_a_benchmark_that_failed_once_leaves_every_box_and_is_named(rows):
     (section,) = sections.workloads(named(rows))
     assert section.parts[1].plots[0].caption.endswith("in every box: e.")
     _, (spread,) = spreads.split(named(rows).overhead)
-    assert {len(box.ratios) for box in spread.boxes} == {4}
+    assert {len(ratios) for ratios in spread.boxes.values()} == {4}
 
 
 def test_a_variant_that_never_ran_has_no_box_and_keeps_its_reason(rows, tables):
     refused = suite("shield", 0, "ways-12")[-1]
     refused.ratio, refused.reason = None, "too few ways"
     _, (spread,) = spreads.split(named([*rows, refused]).overhead)
-    assert spread.boxes[-1].label == "10"
+    assert list(spread.boxes)[-1] == "10"
     page = render(Summary(overhead=[*rows, refused]), tables)
     assert "shield:ways-12: too few ways" in page
     assert "Box plot of cost ratios: suite, shield, by ways; model: modelled" in page

@@ -50,7 +50,7 @@ def test_the_map_lights_the_planted_channels_despite_interrupts(summary, tables,
     for secret in range(len(grid.classes)):
         part = grid.cells[:, grid.edges[secret] : grid.edges[secret + 1]].mean(axis=1)
         assert np.flatnonzero(abs(part) > 12).tolist() == [8 * secret + 3]
-    assert digest.focus.channel in {f"set{8 * secret + 3}" for secret in range(len(grid.classes))}
+    assert digest.channel in {f"set{8 * secret + 3}" for secret in range(len(grid.classes))}
 
 
 def test_one_class_of_many_is_set_against_the_rest(summary):

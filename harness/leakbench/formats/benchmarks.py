@@ -2,8 +2,6 @@
 """The formats that a workload may name as its `output`, and that `leakbench import` reads."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 from leakbench.errors import BadInput
 from leakbench.formats import (
@@ -24,29 +22,24 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _MOST_REASONS = 3
 
 
-@dataclass(frozen=True)
-class Reader:
-    read: Callable[[str], Iterable[Entry]]
-    signature: re.Pattern[str]  # found in this format's output, and in no other's
-
-
+# Each has `read`, and a SIGNATURE that is found in its format's output and in no other's.
 READERS = {
-    "ab": Reader(ab.read, ab.SIGNATURE),
-    "fetchbench": Reader(fetchbench.read, fetchbench.SIGNATURE),
-    "lmbench": Reader(lmbench.read, lmbench.SIGNATURE),
-    "mastik": Reader(mastik.read, mastik.SIGNATURE),
-    "metrics": Reader(metrics.read, metrics.SIGNATURE),
-    "pyperf": Reader(pyperf.read, pyperf.SIGNATURE),
-    "redis-benchmark": Reader(redis.read, redis.SIGNATURE),
-    "spec": Reader(spec.read, spec.SIGNATURE),
-    "unixbench": Reader(unixbench.read, unixbench.SIGNATURE),
-    "wrk": Reader(wrk.read, wrk.SIGNATURE),
+    "ab": ab,
+    "fetchbench": fetchbench,
+    "lmbench": lmbench,
+    "mastik": mastik,
+    "metrics": metrics,
+    "pyperf": pyperf,
+    "redis-benchmark": redis,
+    "spec": spec,
+    "unixbench": unixbench,
+    "wrk": wrk,
 }
 
 
 def detect(text: str) -> str:
     text = _COLOUR.sub("", text)
-    names = [name for name, reader in READERS.items() if reader.signature.search(text)]
+    names = [name for name, reader in READERS.items() if reader.SIGNATURE.search(text)]
     if len(names) > 1:
         raise BadInput(f"it looks like {' and '.join(names)} output; choose one with --format")
     if not names:
@@ -59,7 +52,7 @@ def detect(text: str) -> str:
 
 def parse(name: str, text: str) -> list[Entry]:
     """All that the text holds, which must be more than failures."""
-    found = list(READERS[name].read(_COLOUR.sub("", text)))
+    found: list[Entry] = list(READERS[name].read(_COLOUR.sub("", text)))
     if not found:
         raise BadInput(f"its output holds no {name} result")
     gaps = [f"{each.metric}: {each.reason}" for each in found if isinstance(each, Gap)]

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from leakbench.formats.csv_text import csv_text
 from leakbench.report import sections, wording
 from leakbench.report.figures import overview as figures
 from leakbench.report.figures.canvas import export
 from leakbench.report.overview import Overview, overview
-from leakbench.report.tables import tables
+from leakbench.report.tables import latex, tables
 from leakbench.results.summary import Summary
 from leakbench.storage import write_atomic
 
@@ -19,8 +20,8 @@ def write(summary: Summary, trials: sections.Tables, folder: Path) -> None:
     summary = wording.with_variants_named(summary)
     whole = overview(summary)
     for name, table in tables(summary, whole).items():
-        write_atomic(folder / "tables" / f"{name}.csv", table.csv())
-        write_atomic(folder / "tables" / f"{name}.tex", table.latex())
+        write_atomic(folder / "tables" / f"{name}.csv", csv_text(table))
+        write_atomic(folder / "tables" / f"{name}.tex", latex(table))
     for name, figure in _figures(summary, whole, trials):
         write_atomic(folder / "figures" / f"{name}.svg", export(figure, "svg"))
         write_atomic(folder / "figures" / f"{name}.pdf", export(figure, "pdf"))

@@ -88,13 +88,13 @@ def attacks(summary: Summary, tables: Tables) -> Iterator[AttackSection]:
 def _panels(rows: list[LeakageRow], tables: Tables, provenance: Provenance) -> list[Panel]:
     rows = sorted(rows, key=lambda row: row.defense != UNDEFENDED)
     digests: dict[int, trials.Digest] = {}
-    focus = None
+    control = None
     for index, row in enumerate(rows):
         table = None if row.events else tables(row)
         if table is not None and not table.empty:
             # A leak is shown where it is; its absence is shown where the control's leak was.
-            digests[index] = trials.digest(row, table, None if row.verdict == "leak" else focus)
-            focus = focus or digests[index].focus
+            digests[index] = trials.digest(row, table, None if row.verdict == "leak" else control)
+            control = control or digests[index]
         del table  # hundreds of megabytes, perhaps: hold one at a time
     panels = [
         Panel(row, [], _key_plot(row, provenance), _chart_plots(row, rows, provenance))
@@ -125,12 +125,12 @@ def _chart_plots(row: LeakageRow, peers: list[LeakageRow], provenance: Provenanc
 
 
 def _key_plot(row: LeakageRow, provenance: Provenance) -> Plot | None:
-    if not (shares := trials.key_shares(row)):
+    if not (row.recoverable and row.recovered_by_key):
         return None
     source = _source(row, provenance)
     about = f"{row.attack}, {wording.defense(row.defense)}; {source}"
     return Plot(
-        leakage.key_histogram(row, shares, source),
+        leakage.key_histogram(row, row.recoverable, source),
         f"Histogram of bits recovered from each key: {about}",
         "Every key is fresh and random. The dashed line is the binomial distribution of an "
         "attacker who tosses a coin for each bit.",

@@ -10,15 +10,9 @@ from leakbench.results.summary import GEOMEAN, OverheadRow
 
 MIN_METRICS = 4  # fewer have no quartiles to speak of
 MIN_VARIANTS = 2
+NOISE_FLOOR = "noise floor"
 
 _NUMBERED = re.compile(r"(?P<defense>.+):(?P<param>[^+]+)-(?P<value>[0-9]+)")
-
-
-@dataclass(frozen=True)
-class Box:
-    label: str
-    ratios: list[float]  # one for each of the spread's metrics
-    control: bool
 
 
 @dataclass(frozen=True)
@@ -28,7 +22,8 @@ class Spread:
     baseline: str
     metrics: list[str]  # those with a ratio in every box, so that the boxes compare
     left_out: list[str]
-    boxes: list[Box]  # the noise floor, the plain defense, then the variants in rising order
+    # By label, a ratio for each metric: the noise floor, the plain defense, then rising variants.
+    boxes: dict[str, list[float]]
     rows: list[OverheadRow]  # of the variants and the noise floor
 
 
@@ -53,17 +48,14 @@ def _spread(
 ) -> Spread | None:
     floor = [row for row in peers if row.control]
     plain = [row for row in peers if row.defense == defense]
-    parts = {"noise floor": floor, "default": plain, **variants}
+    parts = {NOISE_FLOOR: floor, "default": plain, **variants}
     ratios = {label: found for label, part in parts.items() if (found := _ratios(part))}
     rows = [row for part in variants.values() for row in part]
     named = dict.fromkeys(wording.metric(row) for row in rows if row.metric != GEOMEAN)
     metrics = [name for name in named if all(name in found for found in ratios.values())]
     if len(metrics) < MIN_METRICS or len(ratios.keys() & variants.keys()) < MIN_VARIANTS:
         return None
-    boxes = [
-        Box(label, [found[name] for name in metrics], parts[label] is floor)
-        for label, found in ratios.items()
-    ]
+    boxes = {label: [found[name] for name in metrics] for label, found in ratios.items()}
     left_out = [name for name in named if name not in metrics]
     return Spread(defense, param, rows[0].baseline, metrics, left_out, boxes, rows + floor)
 

@@ -2,11 +2,9 @@
 """The report's tables as CSV, with every digit, and as LaTeX, rounded as on the page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from leakbench.formats.csv_text import csv_text
 from leakbench.report import wording
 from leakbench.report.overview import Overview
 from leakbench.results.summary import Summary
@@ -30,22 +28,15 @@ _OVERHEAD = "workload metric params defense baseline machine evidence control ru
 _CLAIMS = "id statement source hardware published ours machine evidence outcome reason"
 _LONG = {"statement", "source", "hardware", "published", "ours", "reason"}
 
+Table = list[Sequence[object]]  # the header, then the lines
 
-@dataclass(frozen=True)
-class Table:
-    columns: list[str]
-    lines: list[list[object]]
 
-    def csv(self) -> str:
-        return csv_text([self.columns, *self.lines])
-
-    def latex(self) -> str:
-        widths = ("p{3cm}" if name in _LONG else "l" for name in self.columns)
-        rows: list[Sequence[object]] = [self.columns, *self.lines]
-        head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in rows)
-        start = [r"% Needs \usepackage{booktabs,longtable}"]
-        start += [rf"\begin{{longtable}}{{{''.join(widths)}}}", r"\toprule", head, r"\midrule"]
-        return "\n".join([*start, r"\endhead", *body, r"\bottomrule", r"\end{longtable}", ""])
+def latex(table: Table) -> str:
+    widths = ("p{3cm}" if name in _LONG else "l" for name in table[0])
+    head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in table)
+    start = [r"% Needs \usepackage{booktabs,longtable}"]
+    start += [rf"\begin{{longtable}}{{{''.join(widths)}}}", r"\toprule", head, r"\midrule"]
+    return "\n".join([*start, r"\endhead", *body, r"\bottomrule", r"\end{longtable}", ""])
 
 
 def tables(summary: Summary, overview: Overview) -> dict[str, Table]:
@@ -56,7 +47,7 @@ def tables(summary: Summary, overview: Overview) -> dict[str, Table]:
         "overhead": _listed(summary.overhead, f"{_OVERHEAD} ci_high reason"),
         "claims": _listed(summary.claims, _CLAIMS),
     }
-    return {name: table for name, table in found.items() if table.lines}
+    return {name: table for name, table in found.items() if table[1:]}
 
 
 def _matrix(overview: Overview) -> Table:
@@ -68,7 +59,7 @@ def _matrix(overview: Overview) -> Table:
             for attack, cell in line.cells.items()
         }
         lines.append([line.defense, costs, *(cells.get(a, "not run") for a in overview.attacks)])
-    return Table(["defense", "cost", *overview.attacks], lines)
+    return [["defense", "cost", *overview.attacks], *lines]
 
 
 def _listed(rows: Sequence[BaseModel], fields: str) -> Table:
@@ -78,7 +69,7 @@ def _listed(rows: Sequence[BaseModel], fields: str) -> Table:
             return "no result"
         return wording.listed(found) if name == "params" else found
 
-    return Table(fields.split(), [[value(row, name) for name in fields.split()] for row in rows])
+    return [fields.split(), *([value(row, name) for name in fields.split()] for row in rows)]
 
 
 def _latex(value: object) -> str:

@@ -20,14 +20,6 @@ _QUANTILE_TRIALS = 4000  # enough to place a 5% quantile
 
 
 @dataclass(frozen=True)
-class Focus:
-    """Where the classes differ most."""
-
-    channel: str
-    secret: int
-
-
-@dataclass(frozen=True)
 class ChannelMap:
     cells: Floats  # channel by column; a column is the mean of consecutive trials of one class
     channels: list[str]
@@ -38,8 +30,9 @@ class ChannelMap:
 
 @dataclass(frozen=True)
 class Digest:
-    focus: Focus
-    samples: list[tuple[str, Floats]]  # observations of the focus channel, by class name
+    channel: str  # where the classes differ most
+    secret: int  # the class that stands out there
+    samples: list[tuple[str, Floats]]  # observations of that channel, by class name
     map: ChannelMap | None  # only with several channels
 
 
@@ -52,26 +45,18 @@ class Scales:
     map_range: tuple[float, float]
 
 
-@dataclass(frozen=True)
-class KeyShares:
+def key_shares(scores: Sequence[float], bits: int) -> Floats:
     """Percent of the keys with 0, 1, 2 ... bits right."""
-
-    found: Floats
-    guessing: Floats
+    return shares(np.array(scores, np.float64), np.linspace(-0.5, bits + 0.5, bits + 2))
 
 
-def key_shares(row: LeakageRow) -> KeyShares | None:
-    bits, scores = row.recoverable, row.recovered_by_key
-    if not bits or not scores:
-        return None
-    guessing = np.array([100 * math.comb(bits, right) / 2**bits for right in range(bits + 1)])
-    return KeyShares(
-        shares(np.array(scores, np.float64), np.linspace(-0.5, bits + 0.5, bits + 2)), guessing
-    )
+def guessing_shares(bits: int) -> Floats:
+    """The same for an attacker who tosses a coin for each bit."""
+    return np.array([100 * math.comb(bits, right) / 2**bits for right in range(bits + 1)])
 
 
-def digest(row: LeakageRow, table: pd.DataFrame, focus: Focus | None = None) -> Digest:
-    """Reduce a table that has trials. `focus` is the control's, to look in the same place."""
+def digest(row: LeakageRow, table: pd.DataFrame, control: Digest | None = None) -> Digest:
+    """Reduce a table that has trials. With the control's digest, look in the same place."""
     channels = [str(name) for name in table.columns[2:]]
     values = table.iloc[:, 2:].to_numpy()
     secrets = table["secret"].to_numpy()
@@ -80,30 +65,31 @@ def digest(row: LeakageRow, table: pd.DataFrame, focus: Focus | None = None) -> 
 
     columns = max(1, MAP_COLUMNS // len(members))
     parts = [_column_means(values[trials], columns) for trials in members.values()]
-    if focus is None or focus.channel not in channels or focus.secret not in members:
+    if control and control.channel in channels and control.secret in members:
+        channel, chosen = control.channel, control.secret
+    else:
         means = np.array([part.mean(axis=0) for part in parts])
         contrast = np.abs(means - np.median(means, axis=0))
         which, where = np.unravel_index(contrast.argmax(), contrast.shape)
-        focus = Focus(channels[where], list(members)[which])
+        channel, chosen = channels[where], list(members)[which]
 
-    observed = values[:, channels.index(focus.channel)].astype(np.float64)
+    observed = values[:, channels.index(channel)].astype(np.float64)
     if len(members) <= MAX_CURVES:
         samples = [(names[secret], observed[trials]) for secret, trials in members.items()]
     else:
         samples = [
-            (f"the other {len(members) - 1} classes", observed[secrets != focus.secret]),
-            (names[focus.secret], observed[members[focus.secret]]),
+            (f"the other {len(members) - 1} classes", observed[secrets != chosen]),
+            (names[chosen], observed[members[chosen]]),
         ]
     if len(channels) == 1:
-        return Digest(focus, samples, None)
+        return Digest(channel, chosen, samples, None)
     cells = np.concatenate(parts).T
     # The lower median: with two classes, the usual one lies halfway up the signal.
     cells = cells - np.quantile(cells, 0.5, axis=1, keepdims=True, method="lower")
     edges = np.cumsum([0, *map(len, parts)]).tolist()
     classes = [row.classes.get(str(secret), str(secret)) for secret in members]
-    return Digest(
-        focus, samples, ChannelMap(cells, channels, classes, edges, len(table) / edges[-1])
-    )
+    heat_map = ChannelMap(cells, channels, classes, edges, len(table) / edges[-1])
+    return Digest(channel, chosen, samples, heat_map)
 
 
 def _column_means(values: Floats, columns: int) -> Floats:

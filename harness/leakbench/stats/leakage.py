@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Tests every view of some trials, and corrects across them all."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,31 +34,24 @@ class Assessment:
         return self.p_value < ALPHA
 
 
-@dataclass(frozen=True)
-class _Finding:
-    view: View
-    p_value: float
-    information: Information
-
-
 def assess(trials: Trials) -> Assessment:
     """How surely, and by how much, the observations depend on the secret."""
     block = trials.block if trials.block is not None else order.implied_blocks(trials.secret)
     blocks = Blocks(trials.secret, np.zeros(len(trials), np.int32) if block is None else block)
-    findings = [
-        _Finding(view, significance.p_value(blocks, bins), information.estimate(blocks, bins))
-        for view, bins in all_views(trials)
-    ]
-    leaking = [finding for finding in findings if finding.p_value * len(findings) < ALPHA]
-    worst = _worst(leaking or findings)
-    amount = _look_closer(trials, blocks, worst) if leaking else worst.information
-    channel = worst.view.channel if len(trials.channels) > 1 else None
+    p_values, amounts = {}, {}
+    for view, bins in all_views(trials):
+        p_values[view] = significance.p_value(blocks, bins)
+        amounts[view] = information.estimate(blocks, bins)
+    leaking = {view: amounts[view] for view, p in p_values.items() if p * len(p_values) < ALPHA}
+    worst = _worst(leaking or amounts)
+    amount = _look_closer(trials, blocks, worst, amounts[worst]) if leaking else amounts[worst]
+    channel = worst.channel if len(trials.channels) > 1 else None
     return Assessment(
         trials=len(trials),
-        p_value=min(1.0, len(findings) * min(finding.p_value for finding in findings)),
+        p_value=min(1.0, len(p_values) * min(p_values.values())),
         bits=amount.bits,
-        bits_upper=max(amount.upper, *(finding.information.upper for finding in findings)),
-        view=worst.view.describe(trials),
+        bits_upper=max(amount.upper, *(each.upper for each in amounts.values())),
+        view=worst.describe(trials),
         channel=None if channel is None else trials.channels[channel],
         classes=blocks.classes,
         channels=len(trials.channels),
@@ -87,22 +80,21 @@ def assess_separately(channels: Sequence[Trials]) -> Assessment:
     )
 
 
-def _worst(findings: Sequence[_Finding]) -> _Finding:
+def _worst(amounts: Mapping[View, Information]) -> View:
     """The view with most bits, or a plainer view of its channel that cannot be told from it."""
-    top = max(findings, key=lambda finding: finding.information.bits)
+    top = max(amounts, key=lambda view: amounts[view].bits)
+    most = amounts[top]
+    margin = min(most.upper - most.bits, most.bits / 10)
     return next(
-        finding
-        for finding in findings
-        if finding.view.channel == top.view.channel
-        and top.information.bits - finding.information.bits
-        <= min(top.information.upper - top.information.bits, top.information.bits / 10)
+        view
+        for view, amount in amounts.items()
+        if view.channel == top.channel and most.bits - amount.bits <= margin
     )
 
 
-def _look_closer(trials: Trials, blocks: Blocks, finding: _Finding) -> Information:
+def _look_closer(trials: Trials, blocks: Blocks, view: View, coarse: Information) -> Information:
     """A few bins find a leak but cannot hold 8 bits, so its size is measured on finer ones."""
     count = min(max(blocks.classes, 32), 256)
     cuts = sorted({*TAIL_CUTS, *(i / count for i in range(1, count))})
-    fine = information.estimate(blocks, rebin(trials, finding.view, cuts), leaks=True)
-    coarse = finding.information
+    fine = information.estimate(blocks, rebin(trials, view, cuts), leaks=True)
     return fine if fine.bits - coarse.bits > 2 * fine.noise else replace(coarse, upper=fine.upper)

@@ -48,7 +48,7 @@ def histogram(row: LeakageRow, digest: trials.Digest, scales: trials.Scales, sou
             va="top",
             size=8,
         )
-    where = f" in {fitted(digest.focus.channel, 20)}" if digest.map else ""
+    where = f" in {fitted(digest.channel, 20)}" if digest.map else ""
     axes.set(xlim=(low, high), ylim=(0, scales.peak * 1.18), ylabel="% of the class's trials")
     axes.set_xlabel(f"observation{where}" + (f" ({fitted(row.unit, 20)})" if row.unit else ""))
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -91,15 +91,15 @@ def heat_map(
 
 
 @styled()
-def key_histogram(row: LeakageRow, shares: trials.KeyShares, source: str) -> Figure:
+def key_histogram(row: LeakageRow, bits: int, source: str) -> Figure:
     figure, axes = frame(title(row), source, 1.5, legend=2)
-    bits = len(shares.found) - 1
+    shares, by_chance = trials.key_shares(row.recovered_by_key, bits), trials.guessing_shares(bits)
     edges = np.arange(bits + 2) - 0.5
     found = axes.stairs(
-        shares.found, edges, fill=True, facecolor=to_rgba(COLOURS[0], 0.35), edgecolor=COLOURS[0]
+        shares, edges, fill=True, facecolor=to_rgba(COLOURS[0], 0.35), edgecolor=COLOURS[0]
     )
     found.set_linewidth(1.3)
-    (guessing,) = axes.plot(edges[:-1] + 0.5, shares.guessing, color=COLOURS[1], linestyle="--")
+    (guessing,) = axes.plot(edges[:-1] + 0.5, by_chance, color=COLOURS[1], linestyle="--")
     add_legend(figure, [(found, f"{len(row.recovered_by_key):,} keys"), (guessing, "guessing")])
     axes.set(xlim=(-1, bits + 1), xlabel=f"bits right, of {bits}", ylabel="% of the keys")
     axes.set_ylim(bottom=0)

@@ -25,7 +25,7 @@ from leakbench.report.figures.canvas import (
     styled,
 )
 from leakbench.report.groups import grouped
-from leakbench.report.spreads import Spread
+from leakbench.report.spreads import NOISE_FLOOR, Spread
 from leakbench.results.summary import OverheadRow
 
 _RATIO_LABEL = "cost ratio (above 1 is worse)"
@@ -106,23 +106,23 @@ def mean_curve(sweep: Sweep, source: str) -> Figure:
 @styled()
 def box_plot(title: str, spread: Spread, source: str) -> Figure:
     figure, axes = frame(title, source, 2.2, left=0.8)
-    for place, box in enumerate(spread.boxes):
-        colour = GREY if box.control else COLOURS[0]
-        low, _, high = quantiles(box.ratios, method="inclusive")
-        ends = min(box.ratios), max(box.ratios)
+    for place, (label, costs) in enumerate(spread.boxes.items()):
+        colour = GREY if label == NOISE_FLOOR else COLOURS[0]
+        low, _, high = quantiles(costs, method="inclusive")
+        ends = min(costs), max(costs)
         axes.vlines([place] * 2, (ends[0], high), (low, ends[1]), color=colour, linewidth=1)
         axes.hlines(ends, place - 0.12, place + 0.12, color=colour, linewidth=1)
         axes.bar(place, high - low, 0.5, low, color=(colour, 0.15), edgecolor=colour)
-        axes.hlines(geometric_mean(box.ratios), place - 0.25, place + 0.25, color=COLOURS[1])
-        axes.plot([place] * len(box.ratios), box.ratios, "o", ms=2.5, color=colour)
+        axes.hlines(geometric_mean(costs), place - 0.25, place + 0.25, color=COLOURS[1])
+        axes.plot([place] * len(costs), costs, "o", ms=2.5, color=colour)
     axes.use_sticky_edges = False  # or a box's lower edge would end the axis
     axes.axhline(1, color=INK, linewidth=0.8, zorder=0.9)
-    labels = [fitted(box.label, 11).replace(" ", "\n") for box in spread.boxes]
+    labels = [fitted(label, 11).replace(" ", "\n") for label in spread.boxes]
     axes.set_xticks(range(len(labels)), labels)
     axes.set_xlabel(fitted(spread.param, 40), labelpad=0)
     axes.set_ylabel("cost ratio")
     axes.grid(axis="y")
-    scale(axes, axes.yaxis, [1, *(ratio for box in spread.boxes for ratio in box.ratios)])
+    scale(axes, axes.yaxis, [1, *(ratio for costs in spread.boxes.values() for ratio in costs)])
     return figure
 
 

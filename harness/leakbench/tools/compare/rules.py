@@ -14,6 +14,7 @@ from leakbench.results.summary import (
     OverheadRow,
     Summary,
 )
+from leakbench.stats.size import CONFIDENCE
 from leakbench.tools.compare import significance
 from leakbench.tools.compare.outcome import Status
 
@@ -123,18 +124,19 @@ def _overhead(old: OverheadRow, new: OverheadRow, before: Summary, after: Summar
     moved = not 1 / TOLERANCE <= change <= TOLERANCE
     if new.control:
         return Ruling("warning", f"{said}, in the noise floor") if moved else Ruling()
-    found = significance.growth(old, new)
-    if found is None:
+    p_value = significance.growth_p_value(old, new)
+    p_beyond_tolerance = significance.growth_p_value(old, new, TOLERANCE)
+    if p_value is None or p_beyond_tolerance is None:
         why = new.reason or old.reason or "a summary has no standard error for it"
         return Ruling("warning", f"{said}, and cannot be tested: {why}")
-    if found.least > TOLERANCE:
+    if p_beyond_tolerance < 1 - CONFIDENCE:
         confirmed = Ruling("regression", said)
     else:
         confirmed = Ruling("warning", f"{said}, which is not clearly more than 2%")
     if not moved:
-        return Ruling("unchanged", "", found.p_value, confirmed)
+        return Ruling("unchanged", "", p_value, confirmed)
     doubt = ", which may be noise; more --repetitions would settle it" if change > 1 else ""
-    return Ruling("warning", said + doubt, found.p_value, confirmed)
+    return Ruling("warning", said + doubt, p_value, confirmed)
 
 
 def _averaged(mean: OverheadRow, summary: Summary) -> set[tuple[Hashable, ...]]:

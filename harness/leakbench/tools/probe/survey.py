@@ -34,21 +34,29 @@ class Probe:
         target, setup = self._target, self._setup
         for recipe in self.recipes:
             recipe.ensure()
-        seen = _Observations()
+        times: dict[Walk, prefetchers.Times] = {}
+        sweep: hierarchy.Sweep = {}
+        seconds = {"prefetchers": 0.0, "caches": 0.0}
         target.require([setup])
         with ExitStack() as held:
             held.callback(target.finish)
             host = held.enter_context(target.host(setup, seed=seed, console=console))
             host.install([tree.output for tree in self._trees])
             with settings.defended(host, setup.defenses):
-                probe = program.Program(host, setup.launcher("workload"), seed)
-                timer = probe.timer()
+                running = program.Program(host, setup.launcher("workload"), seed)
+                timer = running.timer()
                 for _ in range(1 if target.repeatable else _PASSES):
-                    seen.add_pass(probe)
+                    started = time.monotonic()
+                    _walk_all(running, times)
+                    walked = time.monotonic()
+                    miss_penalty = median(each.miss_penalty for each in times.values())
+                    sweep = hierarchy.sweep(running.chase, miss_penalty, sweep)
+                    seconds["prefetchers"] += walked - started
+                    seconds["caches"] += time.monotonic() - walked
                 # Twice the largest working set, of which the LLC then holds little.
-                gather = probe.gather(2 * max(seen.sweep))
+                gather = running.gather(2 * max(sweep))
                 settings.verify(host, setup.defenses)
-        levels = hierarchy.levels(seen.sweep, seen.miss_penalty)
+        levels = hierarchy.levels(sweep, miss_penalty)
         memory = levels.memory_latency
         return Findings(
             machine=target.name,
@@ -59,29 +67,15 @@ class Probe:
             hierarchy=levels,
             overlap=round(memory / gather, 1) if memory and gather else None,
             prefetchers={
-                name: prefetchers.identify([seen.times[walk] for walk in walks])
+                name: prefetchers.identify([times[walk] for walk in walks])
                 for name, walks in WALKS.items()
             },
-            seconds={part: round(seconds, 2) for part, seconds in seen.seconds.items()},
+            seconds={part: round(spent, 2) for part, spent in seconds.items()},
         )
 
 
-class _Observations:
-    def __init__(self) -> None:
-        self.times: dict[Walk, prefetchers.Times] = {}
-        self.sweep: hierarchy.Sweep = {}
-        self.seconds = {"prefetchers": 0.0, "caches": 0.0}
-
-    @property
-    def miss_penalty(self) -> float:
-        return median(times.miss_penalty for times in self.times.values())
-
-    def add_pass(self, probe: program.Program) -> None:
-        started = time.monotonic()
-        for walk in (walk for walks in WALKS.values() for walk in walks):
-            times = probe.walk(walk)
-            self.times[walk] = self.times[walk] + times if walk in self.times else times
-        walked = time.monotonic()
-        self.sweep = hierarchy.sweep(probe.chase, self.miss_penalty, self.sweep)
-        self.seconds["prefetchers"] += walked - started
-        self.seconds["caches"] += time.monotonic() - walked
+def _walk_all(running: program.Program, seen: dict[Walk, prefetchers.Times]) -> None:
+    """Add one pass over every walk to `seen`."""
+    for walk in (walk for walks in WALKS.values() for walk in walks):
+        times = running.walk(walk)
+        seen[walk] = seen[walk] + times if walk in seen else times

@@ -14,7 +14,7 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.enums import ENUM_DT_FLAGS_1
 from elftools.elf.sections import SymbolTableSection
 
-from leakbench.errors import BadInput
+from leakbench.errors import BadInput, Unsupported
 
 Kind = Literal["program", "library", "object"]
 
@@ -41,10 +41,6 @@ _DAMAGE = (
 )
 
 
-class Foreign(BadInput):
-    """A sound file that holds no x86 program."""
-
-
 @dataclass(frozen=True)
 class Region:
     """A section or a symbol. A symbol is code if it is a function."""
@@ -65,6 +61,7 @@ class Layout:
 
 
 def read(file: BinaryIO, size: int) -> Layout:
+    """Raises Unsupported for a sound file that holds no x86 program."""
     try:
         return _layout(ELFFile(file), size)
     except _DAMAGE:
@@ -81,9 +78,9 @@ def symbols(file: BinaryIO) -> list[Region]:
 
 def _layout(elf: ELFFile, size: int) -> Layout:
     if elf["e_machine"] not in _BITS:
-        raise Foreign(f"it is for machine {str(elf['e_machine']).removeprefix('EM_')}, not x86")
+        raise Unsupported(f"it is for machine {str(elf['e_machine']).removeprefix('EM_')}, not x86")
     if elf["e_type"] not in ("ET_EXEC", "ET_DYN", "ET_REL"):
-        raise Foreign("it is no program, library or object file")
+        raise Unsupported("it is no program, library or object file")
 
     def span(start: int, length: int) -> range:
         if length and start + length > size:

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from leakbench.errors import BadInput, printable
+from leakbench.errors import BadInput, Unsupported, printable
 from leakbench.tools.scan import layout, sites
+
+_Inodes = set[tuple[int, int]]  # each with its device
 
 
 @dataclass(frozen=True)
@@ -33,66 +35,62 @@ class Scan:
 
 def scan(paths: Sequence[Path]) -> Scan:
     """What is named has to be readable. What is only met in a folder is noted if it is not."""
-    walk = _Walk()
+    found = Scan()
+    seen: _Inodes = set()
     for path in paths:
         try:
-            walk.named(path)
-        except (OSError, BadInput) as error:
+            status = path.stat()
+            if stat.S_ISDIR(status.st_mode):
+                _tree(path, status, found, seen)
+            elif not _file(path, status, found, seen):
+                raise BadInput("it is not an ELF file; give a program, a library or a folder")
+        except (OSError, BadInput, Unsupported) as error:
             raise BadInput(f"cannot scan {printable(str(path))}: {_reason(error)}") from None
-    return walk.found
+    return found
 
 
-def _reason(error: OSError | BadInput) -> str:
+def _reason(error: Exception) -> str:
     return (isinstance(error, OSError) and error.strerror) or str(error)
 
 
-class _Walk:
-    def __init__(self) -> None:
-        self.found = Scan()
-        self._seen: set[tuple[int, int]] = set()
+def _tree(top: Path, top_status: os.stat_result, found: Scan, seen: _Inodes) -> None:
+    waiting = _entries(top, top_status, seen)
+    while waiting:
+        path = waiting.pop()
+        try:
+            # Links are not followed: in another system's root, they lead into this one's.
+            status = path.lstat()
+            if not stat.S_ISDIR(status.st_mode):
+                _file(path, status, found, seen)
+            elif status.st_dev == top_status.st_dev:
+                waiting += _entries(path, status, seen)
+            else:
+                found.skipped.append(LeftOut(str(path), "it is another file system"))
+        except Unsupported as error:
+            found.skipped.append(LeftOut(str(path), str(error)))
+        except (OSError, BadInput) as error:
+            found.failed.append(LeftOut(str(path), _reason(error)))
 
-    def named(self, path: Path) -> None:
-        status = path.stat()
-        if stat.S_ISDIR(status.st_mode):
-            self._tree(path, status)
-        elif not self._file(path, status):
-            raise BadInput("it is not an ELF file; give a program, a library or a folder")
 
-    def _tree(self, top: Path, top_status: os.stat_result) -> None:
-        waiting = self._entries(top, top_status)
-        while waiting:
-            path = waiting.pop()
-            try:
-                # Links are not followed: in another system's root, they lead into this one's.
-                status = path.lstat()
-                if not stat.S_ISDIR(status.st_mode):
-                    self._file(path, status)
-                elif status.st_dev == top_status.st_dev:
-                    waiting += self._entries(path, status)
-                else:
-                    self.found.skipped.append(LeftOut(str(path), "it is another file system"))
-            except layout.Foreign as error:
-                self.found.skipped.append(LeftOut(str(path), str(error)))
-            except (OSError, BadInput) as error:
-                self.found.failed.append(LeftOut(str(path), _reason(error)))
+def _entries(folder: Path, status: os.stat_result, seen: _Inodes) -> list[Path]:
+    return sorted(folder.iterdir(), reverse=True) if _is_new(status, seen) else []
 
-    def _entries(self, folder: Path, status: os.stat_result) -> list[Path]:
-        return sorted(folder.iterdir(), reverse=True) if self._is_new(status) else []
 
-    def _file(self, path: Path, status: os.stat_result) -> bool:
-        """Whether it is an ELF file."""
-        # Reading a pipe, or a file of /proc, whose size is zero, may block.
-        if not (stat.S_ISREG(status.st_mode) and status.st_size):
+def _file(path: Path, status: os.stat_result, found: Scan, seen: _Inodes) -> bool:
+    """Whether it is an ELF file."""
+    # Reading a pipe, or a file of /proc, whose size is zero, may block.
+    if not (stat.S_ISREG(status.st_mode) and status.st_size):
+        return False
+    with path.open("rb") as file:
+        if file.read(len(layout.MAGIC)) != layout.MAGIC:
             return False
-        with path.open("rb") as file:
-            if file.read(len(layout.MAGIC)) != layout.MAGIC:
-                return False
-            if self._is_new(status):
-                self.found.files.append(Scanned(str(path), *sites.find(file)))
-        return True
+        if _is_new(status, seen):
+            found.files.append(Scanned(str(path), *sites.find(file)))
+    return True
 
-    def _is_new(self, status: os.stat_result) -> bool:
-        identity = (status.st_dev, status.st_ino)
-        new = identity not in self._seen
-        self._seen.add(identity)
-        return new
+
+def _is_new(status: os.stat_result, seen: _Inodes) -> bool:
+    identity = (status.st_dev, status.st_ino)
+    new = identity not in seen
+    seen.add(identity)
+    return new
