@@ -23,7 +23,6 @@ MECHANISMS = (
     "cache",
     "cat",
     "dram",
-    "fase",
     "flush",
     "l1d",
     "l1d-flush",

@@ -225,6 +225,8 @@ def test_smt_that_is_switched_off(intel):
 def test_the_cpu_table_is_the_kernel_patchs():
     patches = (paths.shipped() / "defenses/kernel/prefence/patches").glob("*.patch")
     text = "".join(patch.read_text() for patch in patches)
-    assert set(re.findall(r"X86_MATCH_VFM\(INTEL_(\w+),", text)) == set(
-        checks_prefetch.INTEL_MODELS
-    )
+    assert set(re.findall(r"X86_MATCH_VFM\(INTEL_(\w+),", text)) == {
+        row.name
+        for row in checks_prefetch.MODELS
+        if row.vendor == "GenuineIntel" and "prefence" in row.defenses
+    }

@@ -203,5 +203,7 @@ def unfit_defenses(survey: Survey, host: HostFile) -> dict[str, str]:
     }
     cat = checks_cat.through_resctrl(survey)
     if cat.fix and not checks_cat.allocation(survey).fix and not host.twin:
-        unfit["cat-partition"] = f"{host.name}: CAT: {cat.found}. {cat.fix}"
+        for name, defense in Catalog().defenses.items():
+            if checks_cat.uses_resctrl(defense):
+                unfit[name] = f"{host.name}: CAT: {cat.found}. {cat.fix}"
     return unfit

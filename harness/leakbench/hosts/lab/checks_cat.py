@@ -7,6 +7,7 @@ The flag cat_l3 describes the processor. Linux leaves it set when it turns CAT o
 import re
 from itertools import takewhile
 
+from leakbench.catalog.manifests import Defense
 from leakbench.hosts.lab.survey import Survey
 from leakbench.preflight import Check
 
@@ -50,8 +51,12 @@ def allocation(survey: Survey) -> Check:
     return Check("CAT", "L3; resctrl is not mounted")
 
 
+def uses_resctrl(defense: Defense) -> bool:
+    return "cat" in defense.needs and any(each.name == "resctrl" for each in defense.settings)
+
+
 def through_resctrl(survey: Survey) -> Check:
-    """The same, and what rules out resctrl alone. CATalyst writes the registers itself."""
+    """The same, and what rules out resctrl alone: a kernel patch can do without it."""
     if (check := allocation(survey)).fix:
         return check
     if survey.resctrl == "absent":

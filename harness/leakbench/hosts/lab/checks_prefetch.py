@@ -3,6 +3,7 @@
 
 import re
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from leakbench import paths
@@ -11,15 +12,11 @@ from leakbench.hosts.lab.hostfile import HostFile
 from leakbench.hosts.lab.survey import Survey
 from leakbench.preflight import Check
 
-_TABLE = "defenses/system/prefetch-off/models.h"
+_TABLES = "defenses/*/*/models.h"
+_DEFENSE = re.compile(r"^\t(\w+) = \d+,", re.M)  # in the table's enum, a bit for each
 _ROW = re.compile(r'\{ (\w+), (\w+), (\w+), (\w+), (\w+), "(\w+)" \}')
 _VENDORS = {"INTEL": "GenuineIntel", "AMD": "AuthenticAMD", "ARM": "Arm"}
 _REGISTERS = {"GenuineIntel": "MSR 0x1a4", "AuthenticAMD": "MSR 0xc0000108", "Arm": "CPUACTLR_EL1"}
-_DEFENSES = {
-    "BOTH": ("prefence", "prefetch-off"),
-    "PREFENCE": ("prefence",),
-    "PREFETCH_OFF": ("prefetch-off",),
-}
 _MSR_ACTLR = {"ACTLR_EL3": 0xD51E1020, "ACTLR_EL2": 0xD51C1020}  # less the source register
 _XZR = 31
 _STUB_FIX = "Remove `armstub` from the host file, and leakbench uses its own."
@@ -35,18 +32,18 @@ class Model:
     name: str
 
 
-MODELS = [
-    Model(_VENDORS[vendor], int(family, 0), number(model, 0), int(mask, 0), _DEFENSES[users], name)
-    for vendor, family, model, mask, users, name in _ROW.findall(
-        (paths.shipped() / _TABLE).read_text()
-    )
-]
-# Those in PreFence's x86 patch.
-INTEL_MODELS = {
-    row.name: row.model
-    for row in MODELS
-    if row.vendor == "GenuineIntel" and "prefence" in row.defenses
-}
+def _rows(table: str) -> Iterator[Model]:
+    """A row names one of the table's defenses, in capitals. Any other word stands for them all."""
+    names = {word: word.lower().replace("_", "-") for word in _DEFENSE.findall(table)}
+    for vendor, family, model, mask, users, name in _ROW.findall(table):
+        defenses = (names[users],) if users in names else tuple(sorted(names.values()))
+        yield Model(
+            _VENDORS[vendor], int(family, 0), number(model, 0), int(mask, 0), defenses, name
+        )
+
+
+MODELS = [row for path in sorted(paths.shipped().glob(_TABLES)) for row in _rows(path.read_text())]
+_DEFENSES = {name for row in MODELS for name in row.defenses}
 
 
 def _model(survey: Survey) -> Model | None:
@@ -58,7 +55,7 @@ def _model(survey: Survey) -> Model | None:
 def unfit_defenses(survey: Survey) -> list[str]:
     """Where the register is known, the defenses that cannot drive it."""
     model = _model(survey)
-    return [name for name in _DEFENSES["BOTH"] if model and name not in model.defenses]
+    return sorted(_DEFENSES - {*model.defenses}) if model else []
 
 
 def takes_stub(survey: Survey) -> bool:
