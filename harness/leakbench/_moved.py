@@ -11,13 +11,14 @@ from types import ModuleType
 # A package's entry serves its modules too, unless they have their own.
 _MODULES = {
     "bundle": "tools.bundle",
-    "bundle.snapshot": "workflow.snapshot",
+    "bundle.snapshot": "workflow.copies",
     "bundle.sources": "results.sources",
     "bundle.used": "workflow.used",
     "compare": "tools.compare",
     "container": "build.container",
     "hosts.container": "hosts.local.container",
     "lab": "hosts.lab",
+    "lab.checks_base": "preflight",
     "lab.homecoming": "hosts.lab.restore",
     "plan.setup": "hosts.setup",
     "probe": "tools.probe",
@@ -33,6 +34,16 @@ _MODULES = {
     "targets.twin": "hosts.twin.target",
     "twin": "hosts.twin",
     "twin.machine": "catalog.machines",
+}
+# The classes of those modules that have another name now, by the module's old name.
+_CLASSES = {
+    "bundle.snapshot": {"Snapshot": "Copies"},
+    "compare.outcome": {"Comparison": "Judgement"},
+    "lab.survey_boot": {"Grub": "GrubConfig"},
+    "probe.findings": {"Cache": "CacheLevel"},
+    "probe.survey": {"Survey": "Probe"},
+    "scan.layout": {"Foreign": "Unsupported", "Section": "Region", "Symbol": "Region"},
+    "scan.sites": {"Site": "FlushSite"},
 }
 
 
@@ -53,6 +64,8 @@ class _Forwarder:
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
         found = importlib.import_module(module.__spec__.loader_state)
+        for old, new in _CLASSES.get(module.__name__.partition(".")[2], {}).items():
+            setattr(found, old, getattr(found, new))
         if hasattr(found, "__path__"):
             module.__path__ = []  # or its modules would be loaded a second time
         else:

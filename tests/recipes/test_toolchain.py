@@ -12,7 +12,7 @@ from leakbench.catalog.index import Catalog
 from leakbench.errors import BadInput
 from leakbench.plan import planner
 from leakbench.plan.request import Request
-from leakbench.workflow.snapshot import Snapshot
+from leakbench.workflow.copies import Copies
 
 TOOLCHAIN = {"sources": ["cc.sh"], "build": 'ls > "$OUT/seen"; install cc.sh "$OUT/cc"'}
 
@@ -56,7 +56,7 @@ def test_defenses_in_one_folder_share_it():
 def test_a_bundle_carries_its_sources(mine):
     plan = planner.make(Request(workloads=["w"], defenses=["mine"]))
     assert toolchain().id in plan.recipes
-    assert "own/1/defenses/mine/cc.sh" in Snapshot(plan).sources.files
+    assert "own/1/defenses/mine/cc.sh" in Copies(plan).sources.files
 
 
 def test_cc_cannot_name_one_that_is_not_there(project):

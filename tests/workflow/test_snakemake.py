@@ -78,6 +78,7 @@ def test_touch_marks_files_as_current_and_runs_nothing(finished):
     shutil.rmtree(finished.folder / ".snakemake")  # whose checksums would see through the touch
     assert "rule analyse" in finished.snakemake("--dry-run", **CONFIG).stdout
     assert finished.snakemake("--touch", **CONFIG).returncode == 0
+    assert finished.snakemake("--touch", "--forceall", **CONFIG).returncode == 0
     assert "Nothing to be done" in finished.snakemake("--dry-run", **CONFIG).stdout
     assert (finished.out / "report.html").read_text() == "as the user left it"
 

@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: MIT
+def forced(asked):
+    names = [*asked.forcerun, *(asked.targets if asked.forcetargets else [])]
+    return [EVERYTHING] if asked.forceall else [*map(str, names)]
+
+
 # Checks the config, and works out in memory what there is to do.
-graph = Graph(config)
+graph = Graph(config, forced(workflow.dag_settings) if workflow.dag_settings else [])
 path = graph.path
 
 

@@ -3,7 +3,7 @@
 rule hand_back:
     localrule: True
     input:
-        edition=rules.plan.output.edition,
+        packages=rules.packages.output,
         results=results_of_host,
     output:
         path(files.handed_back("{host}")),

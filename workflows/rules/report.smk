@@ -3,7 +3,7 @@ rule analyse:
     localrule: True
     input:
         plan=rules.plan.output.plan,
-        edition=rules.plan.output.edition,
+        packages=rules.packages.output,
         results=graph.results(),
     output:
         report(path(SUMMARY), category="Results"),

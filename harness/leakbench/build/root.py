@@ -172,6 +172,7 @@ def require(packages: Iterable[str], log: IO[bytes] | None = None) -> None:
             else:
                 notice(f"making the Debian root in {location()}, which takes a minute, once")
                 _create(log)
+                _administer(["apt-get", "update"], log, "fetch the package lists")
         # By name, not with `-t`, which would take every library from the backports as well, and
         # leave the suite's own -dev packages without the versions that they need.
         if names := [name.replace("/backports", f"/{BACKPORTS}") for name in _missing(wanted)]:

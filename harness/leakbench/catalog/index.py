@@ -24,7 +24,6 @@ MECHANISMS = (
     "cache",
     "cat",
     "dram",
-    "fase",
     "flush",
     "l1d",
     "l1d-flush",

@@ -40,7 +40,7 @@ def probe(
     from leakbench.storage import write_atomic
     from leakbench.tools.probe import machine_file as probed
     from leakbench.tools.probe import text
-    from leakbench.tools.probe.survey import Survey
+    from leakbench.tools.probe.survey import Probe
 
     catalog = Catalog()
     chosen = targets(catalog, Request(platform=platform, machines=machine or []))
@@ -58,11 +58,11 @@ def probe(
     template = machine_file and _template(machine_file, chosen, catalog)
     found = []
     for target in chosen:
-        survey = Survey(target, setup)
-        supply.build(survey.recipes)
+        prober = Probe(target, setup)
+        supply.build(prober.recipes)
         console = paths.cache() / "logs" / f"probe-{uuid.uuid4().hex[:8]}.console.log"
         console.parent.mkdir(exist_ok=True)
-        found.append(survey.run(seed=seed, console=console))
+        found.append(prober.run(seed=seed, console=console))
         console.unlink(missing_ok=True)
     if as_json:
         typer.echo(json.dumps([each.model_dump() for each in found], indent=1))

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """A plan held against a results folder and the cache: what is done, and what is left."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from leakbench.build import root
@@ -16,7 +17,8 @@ from leakbench.results.raw import RawFiles
 class Work:
     """It only reads. A measured job that was cut short is in both `done` and `left`, in parts."""
 
-    def __init__(self, plan: Plan, out: Path) -> None:
+    def __init__(self, plan: Plan, out: Path, forced: Collection[str] = ()) -> None:
+        """`forced` has the ids of jobs that run again, whatever they have finished."""
         self.plan, self.out = plan, out.resolve()
         self.done: list[Job] = []
         self.left: list[Job] = []
@@ -24,8 +26,9 @@ class Work:
         self.outdated: dict[str, str] = {}  # finished tests, and how their packages have changed
         for job in plan.jobs.values():
             every, finished = {test.id for test in job.tests}, self._finished(job)
-            if job.target.repeatable and finished != every:
-                finished = set()  # from the top, to give the samples of an unbroken boot
+            # A twin starts from the top, to give the samples of an unbroken boot.
+            if job.id in forced or (job.target.repeatable and finished != every):
+                finished = set()
             self.done += [job.only(finished)] if finished else []
             self.left += [job.only(every - finished)] if finished != every else []
         self.builds = self._builds()

@@ -15,7 +15,7 @@ from leakbench.results.raw import RawFiles
 from leakbench.results.sources import RECORD
 from leakbench.storage import write_atomic
 from leakbench.workflow import files, shelf
-from leakbench.workflow.snapshot import Snapshot
+from leakbench.workflow.copies import Copies
 
 # Through it, a Snakemake that we start, or that a cluster does, finds the plan ready made.
 _VARIABLE = "LEAKBENCH_PLAN"
@@ -29,14 +29,14 @@ class Edition:
     """
 
     work: Work
-    sources: Snapshot
+    sources: Copies
     digest: str
     number: int
     token: str
 
     @classmethod
     def of(cls, work: Work) -> "Edition":
-        sources = Snapshot(work.plan)
+        sources = Copies(work.plan)
         stored = work.plan.stored().model_dump_json() + sources.sources.model_dump_json()
         digest = hashlib.sha256(stored.encode()).hexdigest()
         numbers = (file.suffix[1:] for file in work.out.glob(files.edition("*")))

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -16,14 +16,16 @@ from leakbench.errors import BadInput, LeakbenchError, notice
 from leakbench.hosts.lab import hostfile, owner
 from leakbench.plan import planner
 from leakbench.plan.job import PART, Job
+from leakbench.plan.planner import Plan
 from leakbench.plan.request import Request
 from leakbench.plan.work import Work
-from leakbench.results.plan import REPORT, SUMMARY
+from leakbench.results.plan import PLAN, REPORT, SUMMARY
 from leakbench.results.raw import FILES, RESULT, RawFiles
 from leakbench.results.summary import Summary
 from leakbench.workflow import ending, files, steps
 from leakbench.workflow.edition import Edition
 
+EVERYTHING = "*"
 _HELD_UNTIL_EXIT = ExitStack()
 
 
@@ -37,10 +39,28 @@ def _one_message() -> Iterator[None]:
         os._exit(error.exit_status)
 
 
-def _plan(config: Mapping[str, object]) -> Edition:
+def _rule(job: Job) -> str:
+    several = PART in job.tests[0].id
+    return "run_job_" + re.sub(r"\W", "_", job.tests[0].subject) if several else "run_job"
+
+
+def _forced(plan: Plan, out: Path, forced: Collection[str]) -> Iterator[str]:
+    """Snakemake overlooks a forced job behind an `ancient` input, so those count as unfinished."""
+    named = {*forced, *(str(Path(name).resolve()) for name in forced)}
+    for job in plan.jobs.values():
+        builds = [*map(files.build, job.builds)]
+        own = (f"{RawFiles(out, test.id).relative}/{name}" for test in job.tests for name in FILES)
+        rules = [EVERYTHING, "plan", "packages", _rule(job)]
+        rules += ["build"] * any((out / name).exists() for name in builds)
+        if named & {*rules, *(str(out / name) for name in (PLAN, files.PACKAGES, *builds, *own))}:
+            yield job.id
+
+
+def _plan(config: Mapping[str, object], forced: Collection[str]) -> Edition:
     request = reader.validate(dict(config), Request, "--config")
     # Until the run starts, a typical host may stand in for one that cannot be asked.
-    work = Work(planner.make(request, dry_run=True), Path(request.folder))
+    plan, out = planner.make(request, dry_run=True), Path(request.folder).resolve()
+    work = Work(plan, out, {*_forced(plan, out, forced)} if forced else ())
     for warning in work.warnings():
         notice(f"warning: {warning}")
     return Edition.of(work)
@@ -52,9 +72,10 @@ class Graph:
     Names hold the hash of all that a file was made from, so the age of those says nothing.
     """
 
-    def __init__(self, config: Mapping[str, object]) -> None:
+    def __init__(self, config: Mapping[str, object], forced: Collection[str] = ()) -> None:
+        """`forced` has the rules and files that the user forces, or EVERYTHING."""
         with _one_message():
-            self.edition = Edition.inherited() or _plan(config)
+            self.edition = Edition.inherited() or _plan(config, forced)
             self.work, self.plan = self.edition.work, self.edition.work.plan
             out, here = self.work.out, Path.cwd()
             self._folder = out.relative_to(here) if out.is_relative_to(here) else out
@@ -91,10 +112,9 @@ class Graph:
         for job in self.jobs.values():
             if PART in job.tests[0].id:
                 ends = (test.id.removeprefix(job.id) for test in job.tests)
-                alike.setdefault((job.tests[0].subject, *ends), []).append(re.escape(job.id))
+                alike.setdefault((_rule(job), *ends), []).append(re.escape(job.id))
         found: dict[str, tuple[list[str], str]] = {}
-        for (subject, *endings), names in alike.items():
-            rule = "run_job_" + re.sub(r"\W", "_", subject)
+        for (rule, *endings), names in alike.items():
             while rule in found:
                 rule += "_"
             found[rule] = (endings, "|".join(names))

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from leakbench.catalog.index import MECHANISMS, Catalog, check_name
 from leakbench.errors import BadInput
 from leakbench.hosts.lab import checks_boot, checks_cat, checks_laptop, checks_prefetch, hygiene
-from leakbench.hosts.lab.checks_base import Check
 from leakbench.hosts.lab.hostfile import PLATFORMS, HostFile
 from leakbench.hosts.lab.survey import Survey
 from leakbench.hosts.lab.topology import listed
+from leakbench.preflight import Check
 
 __all__ = ["Check", "findings", "lacking", "unfit_defenses"]
 
@@ -203,5 +203,7 @@ def unfit_defenses(survey: Survey, host: HostFile) -> dict[str, str]:
     }
     cat = checks_cat.through_resctrl(survey)
     if cat.fix and not checks_cat.allocation(survey).fix and not host.twin:
-        unfit["cat-partition"] = f"{host.name}: CAT: {cat.found}. {cat.fix}"
+        for name, defense in Catalog().defenses.items():
+            if checks_cat.uses_resctrl(defense):
+                unfit[name] = f"{host.name}: CAT: {cat.found}. {cat.fix}"
     return unfit

@@ -9,12 +9,12 @@ from leakbench.results.plan import PLAN, SUMMARY, StoredPlan, Test
 from leakbench.results.raw import RawFiles
 from leakbench.results.sources import CHECKOUT, OWN, RECORD, Sources
 from leakbench.results.summary import SNAPSHOT, Summary
-from leakbench.workflow.snapshot import Snapshot
+from leakbench.workflow.copies import Copies
 
 
 def before(original: Path, plan: Plan) -> Iterator[str]:
     """What is known without building anything."""
-    then, now = Sources.load(original / RECORD), Snapshot(plan).sources
+    then, now = Sources.load(original / RECORD), Copies(plan).sources
     was, planned = StoredPlan.load(original / PLAN), plan.stored()
     yield from _changed("", _software(then, was), _software(now, planned))
     yield from _changed(

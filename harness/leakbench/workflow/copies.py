@@ -28,7 +28,7 @@ _PRIVATE_KEY = re.compile(rb"^-----BEGIN [A-Z0-9 ]*PRIVATE KEY", re.MULTILINE)
 _NEVER = {".git", ".ssh", ".env", "__pycache__"}
 
 
-class Snapshot:
+class Copies:
     """A plan's sources as they are now, under the names that they have in `sources/`."""
 
     def __init__(self, plan: Plan) -> None:
