@@ -67,6 +67,7 @@ def test_forcing_measures_again_what_is_named_and_nothing_else(finished):
     assert measured_again(finished, "--forcerun", "run_job_two") == of_two
     first = min(every - of_two)
     assert measured_again(finished, "--forcerun", f"out/runs/{first}/result.json") == {first}
+    assert measured_again(finished, "--forcerun", "plan") == every
     page = finished.ages("report.html")
     assert not measured_again(finished, "--forcerun", "analyse")
     assert finished.ages("report.html") != page

@@ -1,20 +1,23 @@
 # SPDX-License-Identifier: MIT
-def forced(asked):
-    names = [*asked.forcerun, *(asked.targets if asked.forcetargets else [])]
-    return [EVERYTHING] if asked.forceall else [*map(str, names)]
-
-
 # Checks the config, and works out in memory what there is to do.
-graph = Graph(config, forced(workflow.dag_settings) if workflow.dag_settings else [])
+graph = Graph(config)
 path = graph.path
 
 
+# Snakemake knows what is forced only after it has read this file.
+@cache
+def order():
+    asked = workflow.dag_settings
+    forced = [*asked.forcerun, *(asked.targets if asked.forcetargets else [])]
+    return Order(graph.work, ["plan"] if asked.forceall else [*map(str, forced)])
+
+
 def ordered(fresh, earlier):
-    return [*fresh, *ancient(earlier)]
+    return [*map(path, fresh), *(ancient(path(name)) for name in earlier)]
 
 
 def before_build(wildcards):
-    return ordered(*graph.before_build(wildcards.recipe))
+    return ordered(*order().before_build(wildcards.recipe))
 
 
 def build_threads(wildcards):
@@ -31,7 +34,7 @@ def build_memory(wildcards, threads, attempt):
 
 # `end` is what the id of a job's first test adds to the job's own.
 def before_job(end=""):
-    return lambda wildcards: ordered(*graph.before_job(wildcards.job + end))
+    return lambda wildcards: ordered(*order().before_job(wildcards.job + end))
 
 
 def tests_of_job(end=""):

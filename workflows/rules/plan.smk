@@ -6,8 +6,10 @@ rule plan:
         # The earlier record says which copies of sources to take away.
         sources=update(path(RECORD)),
         edition=path(graph.edition.file),
+    log:
+        path("logs/plan.log"),
     run:
-        graph.edition.store()
+        graph.store(log[0])
 
 
 # Installs and fetches all that the builds take from Debian, so that none sees a version change.

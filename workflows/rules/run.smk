@@ -30,7 +30,7 @@ for batch, (ends, jobs) in graph.batches().items():
         input:
             before_job(ends[0]),
         output:
-            graph.raw_files(*("{job}" + end for end in ends)),
+            graph.raw_files(*expand("{{job}}{end}", end=ends)),
         wildcard_constraints:
             job=jobs,
         log:

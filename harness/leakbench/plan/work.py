@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 """A plan held against a results folder and the cache: what is done, and what is left."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from leakbench.build import root
@@ -17,8 +16,7 @@ from leakbench.results.raw import RawFiles
 class Work:
     """It only reads. A measured job that was cut short is in both `done` and `left`, in parts."""
 
-    def __init__(self, plan: Plan, out: Path, forced: Collection[str] = ()) -> None:
-        """`forced` has the ids of jobs that run again, whatever they have finished."""
+    def __init__(self, plan: Plan, out: Path) -> None:
         self.plan, self.out = plan, out.resolve()
         self.done: list[Job] = []
         self.left: list[Job] = []
@@ -27,7 +25,7 @@ class Work:
         for job in plan.jobs.values():
             every, finished = {test.id for test in job.tests}, self._finished(job)
             # A twin starts from the top, to give the samples of an unbroken boot.
-            if job.id in forced or (job.target.repeatable and finished != every):
+            if job.target.repeatable and finished != every:
                 finished = set()
             self.done += [job.only(finished)] if finished else []
             self.left += [job.only(every - finished)] if finished != every else []

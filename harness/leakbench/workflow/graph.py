@@ -5,27 +5,25 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from leakbench import paths
-from leakbench.build.recipe import Recipe
 from leakbench.catalog import reader
 from leakbench.errors import BadInput, LeakbenchError, notice
 from leakbench.hosts.lab import hostfile, owner
 from leakbench.plan import planner
-from leakbench.plan.job import PART, Job
-from leakbench.plan.planner import Plan
+from leakbench.plan.job import PART
 from leakbench.plan.request import Request
 from leakbench.plan.work import Work
-from leakbench.results.plan import PLAN, REPORT, SUMMARY
-from leakbench.results.raw import FILES, RESULT, RawFiles
+from leakbench.results.plan import REPORT, SUMMARY
+from leakbench.results.raw import FILES, RawFiles
 from leakbench.results.summary import Summary
 from leakbench.workflow import ending, files, steps
 from leakbench.workflow.edition import Edition
+from leakbench.workflow.order import rule_of
 
-EVERYTHING = "*"
 _HELD_UNTIL_EXIT = ExitStack()
 
 
@@ -39,43 +37,19 @@ def _one_message() -> Iterator[None]:
         os._exit(error.exit_status)
 
 
-def _rule(job: Job) -> str:
-    several = PART in job.tests[0].id
-    return "run_job_" + re.sub(r"\W", "_", job.tests[0].subject) if several else "run_job"
-
-
-def _forced(plan: Plan, out: Path, forced: Collection[str]) -> Iterator[str]:
-    """Snakemake overlooks a forced job behind an `ancient` input, so those count as unfinished."""
-    named = {*forced, *(str(Path(name).resolve()) for name in forced)}
-    for job in plan.jobs.values():
-        builds = [*map(files.build, job.builds)]
-        own = (f"{RawFiles(out, test.id).relative}/{name}" for test in job.tests for name in FILES)
-        rules = [EVERYTHING, "plan", "packages", _rule(job)]
-        rules += ["build"] * any((out / name).exists() for name in builds)
-        if named & {*rules, *(str(out / name) for name in (PLAN, files.PACKAGES, *builds, *own))}:
-            yield job.id
-
-
-def _plan(config: Mapping[str, object], forced: Collection[str]) -> Edition:
+def _plan(config: Mapping[str, object]) -> Edition:
     request = reader.validate(dict(config), Request, "--config")
     # Until the run starts, a typical host may stand in for one that cannot be asked.
-    plan, out = planner.make(request, dry_run=True), Path(request.folder).resolve()
-    work = Work(plan, out, {*_forced(plan, out, forced)} if forced else ())
+    work = Work(planner.make(request, dry_run=True), Path(request.folder))
     for warning in work.warnings():
         notice(f"warning: {warning}")
     return Edition.of(work)
 
 
 class Graph:
-    """`fresh` inputs are made in this run. A finished step is only ordered by its `earlier` ones.
-
-    Names hold the hash of all that a file was made from, so the age of those says nothing.
-    """
-
-    def __init__(self, config: Mapping[str, object], forced: Collection[str] = ()) -> None:
-        """`forced` has the rules and files that the user forces, or EVERYTHING."""
+    def __init__(self, config: Mapping[str, object]) -> None:
         with _one_message():
-            self.edition = Edition.inherited() or _plan(config, forced)
+            self.edition = Edition.inherited() or _plan(config)
             self.work, self.plan = self.edition.work, self.edition.work.plan
             out, here = self.work.out, Path.cwd()
             self._folder = out.relative_to(here) if out.is_relative_to(here) else out
@@ -91,13 +65,6 @@ class Graph:
         self.step = shlex.join([sys.executable, "-m", steps.__name__, f"--out={out}"])
         self.repeatable = all(target.repeatable for target in self.plan.targets.values())
         self.jobs = {job.tests[0].id: job for job in (*self.work.done, *self.work.left)}
-        self._left = {job.tests[0].id for job in self.work.left}
-        self._previous: dict[str, Job] = {}
-        last: dict[str, Job] = {}
-        for name, job in self.jobs.items():
-            if not job.target.repeatable and job.target.name in last:
-                self._previous[name] = last[job.target.name]
-            last[job.target.name] = job
 
     def path(self, name: str) -> str:
         return str(self._folder / name)
@@ -112,7 +79,7 @@ class Graph:
         for job in self.jobs.values():
             if PART in job.tests[0].id:
                 ends = (test.id.removeprefix(job.id) for test in job.tests)
-                alike.setdefault((_rule(job), *ends), []).append(re.escape(job.id))
+                alike.setdefault((rule_of(job), *ends), []).append(re.escape(job.id))
         found: dict[str, tuple[list[str], str]] = {}
         for (rule, *endings), names in alike.items():
             while rule in found:
@@ -128,34 +95,18 @@ class Graph:
         hosts = {job.target.name for job in self.jobs.values() if job.target.remote}
         return [self.path(files.handed_back(name)) for name in sorted(hosts)]
 
-    def before_build(self, name: str) -> tuple[list[str], list[str]]:
-        """Its fresh and its earlier inputs."""
-        return self._after(self.plan.recipes[name].dependencies(), name in self.work.builds)
-
-    def before_job(self, name: str) -> tuple[list[str], list[str]]:
-        """The same. A measurement also waits for all other builds, and for its turn."""
-        job, left, previous = self.jobs[name], name in self._left, self._previous.get(name)
-        first = not previous or (left and previous.tests[0].id not in self._left)
-        recipes = self.plan.recipes.values() if first and not job.target.repeatable else job.recipes
-        fresh, earlier = self._after(recipes, left)
-        if previous:
-            earlier.append(self.path(f"runs/{previous.tests[-1].id}/{RESULT}"))
-        return fresh, earlier
-
-    def _after(self, recipes: Iterable[Recipe], left: bool) -> tuple[list[str], list[str]]:
-        names = [recipe.id for recipe in recipes]
-        unbuilt = (files.build(name) for name in names if name in self.work.builds)
-        fresh = [files.PACKAGES, *unbuilt] if left else []
-        others = (each for each in (files.PACKAGES, *map(files.build, names)) if each not in fresh)
-        earlier = (each for each in others if (self.work.out / each).exists())
-        return [*map(self.path, fresh)], [*map(self.path, earlier)]
-
     def start(self) -> None:
         with _one_message():
             for target in self.plan.targets.values():
                 target.remember()
             _HELD_UNTIL_EXIT.enter_context(files.claim(self.work.out))
         ending.guard(self.plan, self.work.out)
+
+    def store(self, log: str) -> None:
+        with _one_message():
+            self.edition.store()
+        counts = f"{len(self.work.left)} jobs and {len(self.work.builds)} builds to do"
+        Path(log).write_text("".join(f"{line}\n" for line in [counts, *self.work.warnings()]))
 
     def conclude(self) -> None:
         """After the report, so that a run with failed tests has one when it exits with 1."""
