@@ -127,7 +127,8 @@ class Recipe:
             if recipe.packages:
                 root.require(recipe.packages)
             if recipe.network and not entry.packages(recipe.folder):
-                notice(f"fetching {recipe.name} from Debian, once")
+                if not recipe.built:
+                    notice(f"fetching {recipe.name} from Debian, once")
                 recipe._keep_built()
 
     def ensure(self) -> Path:

@@ -12,12 +12,15 @@ from leakbench.errors import LeakbenchError, notice
 def provide(recipes: Iterable[Recipe]) -> None:
     """Install and fetch all that they take from Debian. A failure is left to the build it stops."""
     every = list({each.id: each for recipe in recipes for each in recipe.closure()}.values())
+    if not every:
+        return
     try:
+        root.require([])
         _check(every)
     except root.Misfit as misfit:
         _fall_back(every, misfit)
     except LeakbenchError:
-        pass
+        return  # there is no mirror to reach
     # Together, because a later installation could upgrade what an earlier build has used.
     with suppress(LeakbenchError):
         root.require(name for recipe in every for name in recipe.packages)
