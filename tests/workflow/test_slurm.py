@@ -180,7 +180,7 @@ def test_slurm_builds_and_boots_and_gives_the_samples_of_a_plain_run(project, cl
     line += ["--retries=0", "--config", f"out={os.path.relpath(out, root)}"]
     line += ["workloads=on-slurm", "repetitions=1"]
     done = cluster.run(*line, "machines=comet-lake", cwd=root, timeout=1200)
-    logs = "".join(log.read_text() for log in out.glob(".snakemake/slurm_logs/**/*.log"))
+    logs = "".join(log.read_text() for log in root.glob(".snakemake/slurm_logs/**/*.log"))
     assert done.returncode == 0, done.stderr + logs
     assert samples(out) == samples(project.out)
     assert (out / "report.html").exists()

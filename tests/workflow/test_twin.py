@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from leakbench import paths
+from leakbench.build import root
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
 
@@ -58,6 +59,8 @@ def test_prefetch_off_stops_shin_alone_and_slows_a_stream(project):
     assert {row["evidence"] for row in rows} == {"modelled"}
     (stream,) = (row for row in project.summary["overhead"] if not row["control"])
     assert stream["ci_low"] > 1
+    ran = subprocess.check_output(root.command(["qemu-system-x86_64", "--version"]), text=True)
+    assert f"(Debian {project.summary['provenance']['packages']['qemu-system-x86']})" in ran
 
     # Snakemake itself, from the repository's root, gives the very same samples.
     again = project.folder / "again"

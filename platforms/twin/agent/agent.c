@@ -2,7 +2,7 @@
 /*
  * The guest's init. It serves the controller's requests one at a time, through hypercalls that
  * take no guest time, so nothing that the guest can see depends on the speed of the host.
- * harness/leakbench/twin/protocol.py is the other end.
+ * harness/leakbench/hosts/twin/protocol.py is the other end.
  */
 #include <errno.h>
 #include <fcntl.h>

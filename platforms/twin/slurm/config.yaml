@@ -19,3 +19,5 @@ rerun-triggers: mtime
 ignore-incomplete: true
 keep-incomplete: true
 nolock: true
+# While jobs wait, each finished one leaves a timer of this period that wakes the scheduler.
+max-jobs-per-timespan: 500/5s
