@@ -127,6 +127,11 @@ class Provenance(BaseModel):
     python_packages: dict[str, str] = {}
     descriptions: dict[str, str] = {}  # one line about each attack, defense and workload
 
+    @property
+    def snapshot(self) -> str:
+        """The time in Debian's snapshot archive that has `packages`, if that is known."""
+        return max((run.get(SNAPSHOT, "") for run in self.runs), default="")
+
 
 class Summary(Stored):
     leakage: list[LeakageRow] = []

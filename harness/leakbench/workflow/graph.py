@@ -62,7 +62,7 @@ class Graph:
         os.environ.update(owner.environment() | self.edition.environment())
         # A submitted job makes its own Graph, so the parent is always on the step's node.
         os.environ[steps.PARENT] = str(os.getpid())
-        self.step = shlex.join([sys.executable, "-m", steps.__name__, f"--out={out}"])
+        self.step = shlex.join([sys.executable, "-m", steps.__name__, f"--out={self._folder}"])
         self.repeatable = all(target.repeatable for target in self.plan.targets.values())
         self.jobs = {job.tests[0].id: job for job in (*self.work.done, *self.work.left)}
 

@@ -119,7 +119,7 @@ def main() -> None:
     if parent := os.environ.pop(PARENT, None):
         _exit_with(int(parent))
     try:
-        globals()[arguments.step](arguments.out, *arguments.names)
+        globals()[arguments.step](arguments.out.resolve(), *arguments.names)
     except LeakbenchError as error:
         sys.exit(f"leakbench: {error}")
     except KeyboardInterrupt:

@@ -38,7 +38,7 @@ class Inventory:
 
     def __init__(self, host: HostFile, results: Path | None = None) -> None:
         self.host = host
-        self.resumption = results and Resumption(results.resolve(), host.name)
+        self.resumption = Resumption(results.resolve(), host.name) if results else None
         self.folder = paths.cache() / "hosts" / _digest(f"{host.path} {host.ssh} {host.ssh_config}")
         self.borrowed = self.folder / "borrowed"  # there until the host has been handed back
         self._remembered = self.folder / "survey.json"

@@ -49,8 +49,7 @@ def unpack(bundle: Path, folder: Path) -> None:
             test.machine not in plan.provenance.machines for test in plan.tests
         ):
             raise BadInput(f"{PLAN} is damaged")
-        if not read_summary(folder).provenance.runs:
-            raise BadInput(f"{SUMMARY} is damaged")
+        read_summary(folder)
         _checked_sources(folder)
     except BadInput as error:
         # The advice to delete a file, and where it lies for now, help nobody here.

@@ -8,7 +8,7 @@ from leakbench.plan.planner import Plan
 from leakbench.results.plan import PLAN, SUMMARY, StoredPlan, Test
 from leakbench.results.raw import RawFiles
 from leakbench.results.sources import CHECKOUT, OWN, RECORD, Sources
-from leakbench.results.summary import SNAPSHOT, Summary
+from leakbench.results.summary import Summary
 from leakbench.workflow.copies import Copies
 
 
@@ -43,9 +43,10 @@ def before(original: Path, plan: Plan) -> Iterator[str]:
 
 def after(original: Path, out: Path) -> Iterator[str]:
     then, now = (Summary.load(folder / SUMMARY).provenance for folder in (original, out))
-    snapshot = then.runs[0].get(SNAPSHOT)
+    snapshot = then.snapshot
     # The first release listed its whole root, with what other runs needed, and had no snapshot.
-    names = then.packages.keys() | now.packages.keys() if snapshot else now.packages.keys()
+    old, new = then.packages.keys(), now.packages.keys()
+    names = old | new if snapshot else old & new
     theirs = {name: then.packages.get(name, "none") for name in names}
     if not now.packages:
         yield "Debian packages: unknown here, since no test has run"

@@ -14,7 +14,7 @@ from leakbench.errors import BadInput
 from leakbench.hosts.lab import hostfile
 from leakbench.results.plan import SUMMARY
 from leakbench.results.sources import FOLDER, OWN, RECORD, Sources
-from leakbench.results.summary import SNAPSHOT, Summary
+from leakbench.results.summary import Summary
 from leakbench.storage import write_atomic
 from leakbench.tools.bundle import archive, contents
 
@@ -36,7 +36,7 @@ def staged(bundle: Path, out: Path) -> Iterator[Sources]:
     os.environ["LEAKBENCH_HOSTS"] = str(hostfile.folder())
     os.environ["LEAKBENCH_PATH"] = ":".join(str(original / FOLDER / r) for r in sources.roots)
     # If today's packages do not fit, the bundle's own are the best to fall back to.
-    snapshot = Summary.load(original / SUMMARY).provenance.runs[0].get(SNAPSHOT, "")
+    snapshot = Summary.load(original / SUMMARY).provenance.snapshot
     if known_good.TIMESTAMP.fullmatch(snapshot):
         os.environ.setdefault(known_good.VARIABLE, snapshot)
     try:
