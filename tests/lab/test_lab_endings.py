@@ -9,6 +9,7 @@ import pytest
 
 from guest import state, user
 from guest.user import GATE, ONCE, SETTING
+from leakbench.workflow import shelf
 
 pytestmark = [pytest.mark.full, pytest.mark.lab, pytest.mark.twin]
 W = ("workloads=w", "repetitions=1")
@@ -61,7 +62,7 @@ def test_a_cancelled_ci_job(project, guest):
 def test_a_failed_rule(project, guest):
     config = ("workloads=w", "repetitions=2")
     process, _ = stopped_at_gate(project, guest, lambda: user.snakemake(project, *config))
-    project.workload("w", "echo edited")
+    shelf.file(project.out).unlink()  # the next step cannot start
     user.open_gate(guest)
     assert user.ended(process)[0] == 1
     assert len(user.results(project)) == 2

@@ -5,7 +5,7 @@ import hashlib
 import os
 import uuid
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from leakbench.errors import LeakbenchError
@@ -42,7 +42,9 @@ class Edition:
         numbers = (file.suffix[1:] for file in work.out.glob(files.edition("*")))
         latest = max(map(int, filter(str.isdigit, numbers)), default=0)
         edition = cls(work, sources, digest, latest, uuid.uuid4().hex)
-        return edition if edition.is_stored() and not _unsettled(work) else edition._next()
+        if edition.is_stored() and not _unsettled(work):
+            return edition
+        return replace(edition, number=latest + 1)
 
     @classmethod
     def inherited(cls) -> "Edition | None":
@@ -52,9 +54,6 @@ class Edition:
                 found: Edition = shelf.load(Path(out), "edition")
                 return found
         return None
-
-    def _next(self) -> "Edition":
-        return replace(self, number=self.number + 1)
 
     @property
     def file(self) -> str:
@@ -77,9 +76,10 @@ class Edition:
         objects |= {f"target/{name}": target for name, target in plan.targets.items()}
         for job in plan.jobs.values():
             # Less its target, which is large and serves many.
-            objects[f"job/{job.id}"] = {name: getattr(job, name) for name in _OF_A_JOB}
+            names = {field.name for field in fields(job)} - {"target"}
+            objects[f"job/{job.id}"] = {name: getattr(job, name) for name in names}
         shelf.save(out, objects)
-        if (out / self.file).exists() and self.is_stored():
+        if self.is_stored():
             return
         self._supersede()
         for host in files.not_handed_back(out):
@@ -91,14 +91,11 @@ class Edition:
             earlier.unlink()
 
     def _supersede(self) -> None:
-        for files_of_test in (RawFiles(self.work.out, name) for name in self.work.outdated):
-            if files_of_test.folder.exists():
+        for raw in (RawFiles(self.work.out, name) for name in self.work.outdated):
+            if raw.folder.exists():
                 place = self.work.out / "superseded" / str(self.number)
                 place.mkdir(parents=True, exist_ok=True)
-                files_of_test.folder.rename(place / files_of_test.folder.name)
-
-
-_OF_A_JOB = ("setup", "seed", "trees", "tests", "settings", "timeout")
+                raw.folder.rename(place / raw.folder.name)
 
 
 def _unsettled(work: Work) -> bool:

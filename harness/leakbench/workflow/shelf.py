@@ -17,7 +17,7 @@ from leakbench.errors import LeakbenchError
 from leakbench.storage import write_atomic
 
 
-def _file(out: Path) -> Path:
+def file(out: Path) -> Path:
     return paths.cache() / "plans" / hashlib.sha256(bytes(out)).hexdigest()[:16] / "plan.zip"
 
 
@@ -26,14 +26,12 @@ def save(out: Path, objects: Mapping[str, object]) -> None:
     with zipfile.ZipFile(packed, "w") as archive:
         for name, each in objects.items():
             archive.writestr(name, pickle.dumps(each))
-    write_atomic(_file(out), packed.getvalue())
+    write_atomic(file(out), packed.getvalue())
 
 
 def load(out: Path, name: str) -> Any:
     try:
-        with zipfile.ZipFile(_file(out)) as archive:
+        with zipfile.ZipFile(file(out)) as archive:
             return pickle.loads(archive.read(name))
     except (OSError, KeyError, zipfile.BadZipFile):
-        raise LeakbenchError(
-            f"the stored plan {_file(out)} is gone or damaged; run again"
-        ) from None
+        raise LeakbenchError(f"the stored plan {file(out)} is gone or damaged; run again") from None
