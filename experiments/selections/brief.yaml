@@ -5,12 +5,15 @@ summary: What `run --brief` takes of the quick tier. Each defense gets a verdict
 leakage:
   - attacks: [flush-reload, prime-probe-l1, shin]
     defenses: [prefetch-off]
-    machines: [local, comet-lake, intel, arm-rpi4]
+    machines: [local, intel, arm-rpi4]
+  - attacks: [shin]
+    defenses: [prefetch-off]
+    machines: [comet-lake]
   - attacks: [shin]
     params: {scope: [same-process, cross-process]}
     defenses: [prefence]
     machines: [comet-lake, intel, arm-rpi4]
-  - attacks: [meltdown, spectre-v1]
+  - attacks: [meltdown]
     defenses: [flushblocker, kpti]
     machines: [haswell-ep, intel]
     boot: [pti=off]
@@ -37,9 +40,6 @@ leakage:
     machines: [local, intel, arm-rpi4]
 
 overhead:
-  - workloads: [stream-read]
-    defenses: [prefetch-off]
-    machines: [comet-lake, intel, arm-rpi4]
   - workloads: [gf2m-square]
     defenses: [prefence]
     machines: [comet-lake, intel, arm-rpi4]
@@ -53,6 +53,6 @@ overhead:
     defenses: ["flush-naive:entry", "fase-llsf:entry", "fase-clsf:entry"]
     machines: [rocket]
   - workloads: [crypto]
-    defenses: [zebrafix, zebrafix-dmp]
+    defenses: [zebrafix]
     baseline: "zebrafix:unused"
     machines: [local, intel, arm-rpi4]

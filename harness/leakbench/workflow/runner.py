@@ -46,7 +46,8 @@ def _keep_kernel_config(job: Job, out: Path) -> str | None:
     for recipe in job.target.recipes(job.setup):
         for config in (recipe.output / "config", recipe.output / "boot" / "config"):
             if config.is_file():
-                write_atomic(out / (name := f"kernels/{recipe.key}.config"), config.read_bytes())
+                if not (out / (name := f"kernels/{recipe.key}.config")).exists():
+                    write_atomic(out / name, config.read_bytes())
                 return name
     return None
 
