@@ -6,7 +6,7 @@ import re
 
 from leakbench.errors import BadInput
 
-SNAPSHOT = "20261228T060000Z"
+SNAPSHOT = "20261228T060926Z"
 LINUX = "6.12.122-1"  # linux-source in that snapshot
 VARIABLE = "LEAKBENCH_SNAPSHOT"
 TIMESTAMP = re.compile(r"\d{8}T\d{6}Z")
