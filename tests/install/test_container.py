@@ -130,7 +130,7 @@ kernel = TwinTarget(catalog.machines["comet-lake"], catalog.defenses.values()).k
 """
     line = [sys.executable, "-c", f"{ask}print(kernel.ensure().parent)"]
     built = subprocess.check_output(line, cwd=clone / "harness", text=True).strip()
-    wanted = image.run(PYTHON, "-c", f"{ask}print(kernel.folder)").strip()
+    wanted = image.run(PYTHON, "-c", f"{ask}kernel.resolve(); print(kernel.folder)").strip()
     shutil.copytree(built, image.path(wanted), dirs_exist_ok=True)
     return ["--machine", "comet-lake"]
 
