@@ -37,8 +37,9 @@ def test_all_series_apply_together_and_one_that_needs_fuzz_does_not(monkeypatch,
     monkeypatch.setattr(known_good, "LINUX", "another")
     linux.image(ARCHES["x86_64"], [], SERIES).check.ensure()
 
-    context = " # SPDX-License-Identifier: not this\n VERSION = 6\n PATCHLEVEL = 12\n"
-    patch = f"--- a/Makefile\n+++ b/Makefile\n@@ -1,3 +1,4 @@\n{context}+# more\n"
+    # The outer lines of context are wrong, which patch forgives by default.
+    hunk = " # not this\n VERSION = 6\n+# more\n PATCHLEVEL = 12\n # nor this\n"
+    patch = f"--- a/Makefile\n+++ b/Makefile\n@@ -1,4 +1,5 @@\n{hunk}"
     (tmp_path / "1.patch").write_text(patch)
     monkeypatch.setattr(paths, "shipped", lambda: tmp_path)
     with pytest.raises(root.Misfit, match=r"moved/1\.patch does not apply to Linux 6\.12"):
