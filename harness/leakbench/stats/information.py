@@ -24,8 +24,13 @@ class Information:
     noise: float  # standard deviation of `bits` when nothing leaks
 
 
-def estimate(blocks: Blocks, bins: Codes, *, leaks: bool = False) -> Information:
-    """`leaks` says that the view is known to leak, so its table is far from the null's."""
+def estimate(
+    blocks: Blocks, bins: Codes, *, leaks: bool = False, paired: bool = False
+) -> Information:
+    """`leaks` says that the view is known to leak, so its table is far from the null's.
+
+    `paired` says that it compares the trials of a block, so that the last one tells nothing new.
+    """
     count = int(bins.max()) + 1
     observed = blocks.observed(bins, count)
     # Expected within blocks: drift cannot pose as information when their mixes differ.
@@ -43,7 +48,7 @@ def estimate(blocks: Blocks, bins: Codes, *, leaks: bool = False) -> Information
     if leaks:
         bias *= _share_of_cells_in_use(observed, expected)
         stretch = _stretch(observed, density, g)
-    signal = max(g - bias, 0.0)
+    signal = max(g - bias, 0.0) * (1 - paired * len(blocks.sizes) / len(bins))
     df = max((blocks.classes - 1) * (count - 1), 1)
     upper = signal + stretch * (_noncentrality_bound(signal + df, df) - signal)
 

@@ -13,6 +13,9 @@ from leakbench.stats.size import ALPHA, TAIL_CUTS
 from leakbench.stats.trials import Trials
 from leakbench.stats.views import View, all_views, rebin
 
+# Our own shuffles are tested thousands of times, and a sound one should not fail.
+_ORDER_ALPHA_IN_A_RUN = 1e-9
+
 
 @dataclass(frozen=True)
 class Assessment:
@@ -26,25 +29,28 @@ class Assessment:
     channels: int
     balance: float = 1.0  # 1 when the classes are spread evenly, 0 when one cannot be compared
     randomised: bool = True  # False: no blocks, and an order that does not look random
-    fixed_order: bool = False  # there are blocks, but all list the classes in the same order
+    fixed_order: bool = False  # there are blocks, but the order inside them does not look random
     constant: bool = False  # no channel ever changed
+    bits_by_replicate: tuple[float, ...] = ()  # 0 for one that is not significant by itself
 
     @property
     def significant(self) -> bool:
         return self.p_value < ALPHA
 
 
-def assess(trials: Trials) -> Assessment:
+def assess(trials: Trials, order_alpha: float = ALPHA) -> Assessment:
     """How surely, and by how much, the observations depend on the secret."""
     block = trials.block if trials.block is not None else order.implied_blocks(trials.secret)
     blocks = Blocks(trials.secret, np.zeros(len(trials), np.int32) if block is None else block)
     p_values, amounts = {}, {}
-    for view, bins in all_views(trials):
+    for view, bins in all_views(trials, block):
         p_values[view] = significance.p_value(blocks, bins)
-        amounts[view] = information.estimate(blocks, bins)
+        amounts[view] = information.estimate(blocks, bins, paired=view.paired)
     leaking = {view: amounts[view] for view, p in p_values.items() if p * len(p_values) < ALPHA}
     worst = _worst(leaking or amounts)
-    amount = _look_closer(trials, blocks, worst, amounts[worst]) if leaking else amounts[worst]
+    amount = amounts[worst]
+    if leaking and not worst.paired:
+        amount = _look_closer(trials, blocks, worst, amount)
     channel = worst.channel if len(trials.channels) > 1 else None
     return Assessment(
         trials=len(trials),
@@ -57,8 +63,43 @@ def assess(trials: Trials) -> Assessment:
         channels=len(trials.channels),
         balance=blocks.balance,
         randomised=block is not None or order.looks_random(trials.secret),
-        fixed_order=block is not None and order.same_order_in_blocks(trials.secret),
+        fixed_order=block is not None
+        and order.p_value_in_blocks(trials.secret, block) < order_alpha,
         constant=bool((trials.observations == trials.observations[0]).all()),
+    )
+
+
+def assess_replicates(replicates: Sequence[Trials]) -> Assessment:
+    """For the processes of one row. An attack can work in one and fail in the next."""
+    parts = [assess(trials, _ORDER_ALPHA_IN_A_RUN) for trials in replicates]
+    by_replicate = tuple(part.bits * part.significant for part in parts)
+    if len(parts) == 1:
+        return replace(parts[0], bits_by_replicate=by_replicate)
+    whole, best = assess(_joined(replicates)), max(parts, key=lambda part: part.bits)
+    least = min(part.p_value for part in parts)
+    return replace(
+        best if best.significant else whole,
+        trials=whole.trials,
+        p_value=min(1.0, 2 * whole.p_value, 2 * len(parts) * least),
+        bits=max(whole.bits, sum(by_replicate) / len(parts)),
+        bits_upper=max(part.bits_upper for part in [whole, *parts]),
+        fixed_order=any(part.fixed_order for part in parts),
+        constant=any(part.constant for part in parts),
+        bits_by_replicate=by_replicate,
+    )
+
+
+def _joined(replicates: Sequence[Trials]) -> Trials:
+    longest = max(map(len, replicates))
+    blocks = [
+        index * longest + (np.zeros(len(each), np.int64) if each.block is None else each.block)
+        for index, each in enumerate(replicates)
+    ]
+    return Trials(
+        np.concatenate([each.classes[each.secret] for each in replicates]),
+        np.concatenate([each.observations for each in replicates]),
+        np.concatenate(blocks),
+        replicates[0].channels,
     )
 
 

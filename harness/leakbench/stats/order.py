@@ -7,7 +7,9 @@ import numpy as np
 from scipy import special
 
 from leakbench.stats.size import ALPHA
-from leakbench.stats.trials import Codes
+from leakbench.stats.trials import Codes, Floats
+
+_SAMPLE = 200_000  # trials: a design shows long before that
 
 
 def looks_random(secret: Codes) -> bool:
@@ -16,6 +18,37 @@ def looks_random(secret: Codes) -> bool:
     lags = {lag for lag in (1, 2, 3, 4, len(counts), 2 * len(counts)) if lag < len(secret)}
     p_values = [_early_or_late(secret, counts), *(_repeats(secret, counts, lag) for lag in lags)]
     return min(p_values) * len(p_values) >= ALPHA
+
+
+def p_value_in_blocks(secret: Codes, block: Codes) -> float:
+    """That shuffling each block gives such an order. Sorted, batched and mirrored ones fail."""
+    taken = np.flatnonzero(block <= np.searchsorted(np.cumsum(np.bincount(block)), _SAMPLE))
+    taken = taken[np.argsort(block[taken], kind="stable")]
+    secret, block = secret[taken], block[taken].astype(np.int64)
+    classes, sizes = int(secret.max()) + 1, np.bincount(block)
+    cells, counts = np.unique(block * classes + secret, return_counts=True)
+
+    def members(blocks: Codes, secrets: Codes) -> Codes:
+        wanted = blocks * classes + secrets
+        found = np.searchsorted(cells, wanted).clip(max=len(cells) - 1)
+        return np.where(cells[found] == wanted, counts[found], 0)
+
+    size = sizes[block].astype(np.float64)
+    place = (np.arange(len(block)) - (np.cumsum(sizes) - sizes)[block] - (size - 1) / 2) / size
+    spread = (size - members(block, secret)) * (size + 1) / (12 * size**2)
+    p_values = [classes * _least_likely(np.bincount(secret, place), np.bincount(secret, spread))]
+    for lag in {1, 2, 3, 4, classes, 2 * classes, int(sizes[0]), 2 * int(sizes[0])}:
+        same = block[lag:] == block[:-lag]
+        chance = (members(block[lag:], secret[:-lag]) - same) / (size[lag:] - same)
+        excess = np.count_nonzero(secret[lag:] == secret[:-lag]) - chance.sum()
+        # Doubled, since in blocks of two one repeat brings another.
+        variance = 2 * (chance * (1 - chance)).sum() + abs(excess) / 3
+        p_values.append(_least_likely(np.array([excess]), np.array([variance])))
+    return min(1.0, len(p_values) * min(p_values))
+
+
+def _least_likely(sums: Floats, variances: Floats) -> float:
+    return math.erfc(float((np.abs(sums) / np.sqrt(2 * variances + 1e-9)).max()))
 
 
 def implied_blocks(secret: Codes) -> Codes | None:

@@ -24,6 +24,13 @@ class RareEvents:
         """One event proves that it can happen, however low the rate."""
         return self.events > 0
 
+    def p_value_below(self, other: "RareEvents") -> float:
+        """Fisher's exact one-sided test that fewer of our trials show the event."""
+        from scipy.stats import hypergeom  # slow to load
+
+        ours, trials = int(self.exposure), int(self.exposure + other.exposure)
+        return float(hypergeom.cdf(self.events, trials, self.events + other.events, ours))
+
 
 def per_trial(events: int, trials: int) -> RareEvents:
     """For trials that each show the event or not: the Clopper-Pearson bound."""

@@ -16,6 +16,8 @@ CONFIDENCE = 0.95
 TAIL_CUTS = (1 / 256, 1 / 80, 1 / 25, 24 / 25, 79 / 80, 255 / 256)
 CUTS = tuple(sorted((*TAIL_CUTS, *(i / 8 for i in range(1, 8)))))
 VIEWS_PER_SERIES = 4  # as it is or less its drift, against this secret or the previous one
+# The view inside blocks has so few bins that it is never the unluckiest.
+CONTROL_MARGIN = 10  # `no-leak` needs a control that leaks this many times its bits_upper
 
 _MISS_RATE = 0.001  # of leak-free rows that may fail the bound
 _MARGIN = 1.1  # G's tail is a little heavier than chi-square's where cells are sparse

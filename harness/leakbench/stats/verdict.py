@@ -2,12 +2,13 @@
 """From an assessment and its control to a verdict, with the reason in words."""
 
 import math
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import Literal
 
 from leakbench.stats.leakage import Assessment
 from leakbench.stats.rare import RareEvents
-from leakbench.stats.size import BITS_BOUND, trials_needed
+from leakbench.stats.size import ALPHA, BITS_BOUND, CONTROL_MARGIN, trials_needed
 
 Decision = tuple[Literal["leak", "no-leak", "inconclusive"], str]
 
@@ -30,26 +31,50 @@ _UNCONTROLLED = {
 }
 
 
-def decide(assessment: Assessment, control: Control) -> Decision:
+def decide(
+    assessment: Assessment, control: Control, control_bits: Sequence[float] = ()
+) -> Decision:
+    """`control_bits` is what the control leaked in each of its replicates."""
     verdict, reason = _decide(assessment, control)
-    if assessment.constant:
-        reason += "; the observations never change, so check that the timer works"
-    if assessment.fixed_order:
-        reason += (
-            "; every block lists the classes in one order, and if they ran that way, "
-            "drift can pose as a leak"
-        )
+    if verdict == "no-leak" and (doubt := _too_weak(control_bits, assessment)):
+        return "inconclusive", f"nothing significant in {assessment.trials:,} trials, but {doubt}"
     if control is Control.BARE and verdict == "no-leak":
         reason += "; a bare table has no control to show that the attack can find a leak"
     return verdict, reason
 
 
+def _too_weak(control_bits: Sequence[float], found: Assessment) -> str | None:
+    """An attack that barely works can fall silent by itself."""
+    least = min(control_bits, default=math.inf)
+    if least >= CONTROL_MARGIN * found.bits_upper:
+        return None
+    if not least:
+        failed = sum(not bits for bits in control_bits)
+        return (
+            f"the trials of the undefended control showed no leak in {failed} of its "
+            f"{len(control_bits)} runs; only a run in which each does would settle it"
+        )
+    more = math.ceil(found.trials / len(control_bits) * 2 * CONTROL_MARGIN * found.bits_upper / least)
+    return (
+        f"the undefended control leaked as little as {least:.2g} bits per trial, which is not "
+        f"{CONTROL_MARGIN} times the {_round_up(found.bits_upper)} that could go unseen here; "
+        f"about {more:,} trials would settle it"
+    )
+
+
 def _decide(found: Assessment, control: Control) -> Decision:
     planned = trials_needed(found.classes, found.channels)
-    if not found.randomised:
+    if found.fixed_order or not found.randomised:
+        order = "there are no blocks and the order of the secrets"
+        order = "the order of the secrets inside the blocks" if found.fixed_order else order
         return "inconclusive", (
-            "there are no blocks and the order of the secrets does not look random, so drift "
-            f"could pose as a leak; {planned:,} trials in shuffled blocks would settle it"
+            f"{order} does not look random, so drift could pose as a leak; {planned:,} trials in "
+            "shuffled blocks, saved in the order that they ran, would settle it"
+        )
+    if found.constant:
+        return "inconclusive", (
+            f"the observations never change in {found.trials:,} trials, so they could not show a "
+            "leak; a timer that works, and is fine enough to move, would settle it"
         )
     if found.significant:
         return "leak", (
@@ -85,7 +110,9 @@ def _decide(found: Assessment, control: Control) -> Decision:
     )
 
 
-def decide_events(found: RareEvents, name: str, control: Control) -> Decision:
+def decide_events(
+    found: RareEvents, name: str, control: Control, undefended: RareEvents | None = None
+) -> Decision:
     """For an attack that counts events called `name`; `found` is the trials that had any."""
     trials = f"{found.exposure:,.0f} trials"
     if found.forbids_no_leak:
@@ -94,6 +121,14 @@ def decide_events(found: RareEvents, name: str, control: Control) -> Decision:
     if control in _UNCONTROLLED:
         fix = "only a run in which the control has some would settle it"
         return "inconclusive", f"{nothing}, but {_UNCONTROLLED[control]}; {fix}"
+    if undefended and found.p_value_below(undefended) >= ALPHA:
+        # Twice what it takes for the control to have ten, which is about where it is significant.
+        more = math.ceil(20 / undefended.rate)
+        return "inconclusive", (
+            f"{nothing}, but that may be chance, since the undefended control had some in only "
+            f"{undefended.events:,} of {undefended.exposure:,.0f}; about {more:,} trials would "
+            "settle it"
+        )
     bound = _round_up(found.rate_upper)
     return "no-leak", f"{nothing}, so the chance that a trial has any is below {bound}"
 

@@ -21,6 +21,7 @@ class View:
     channel: int | None  # None is the mean over channels
     detrended: bool = False
     late: bool = False  # each secret is paired with the next trial's observation
+    paired: bool = False  # whether a trial lies above or below the mean of its block
 
     def describe(self, trials: Trials) -> str:
         if self.channel is None:
@@ -29,12 +30,14 @@ class View:
             words = "the observation"
         else:
             words = f"channel {trials.channels[self.channel]}"
+        if self.paired:
+            return f"{words} against the others of its block"
         if self.detrended:
             words += " less its running median"
         return words + (" against the previous trial's secret" if self.late else "")
 
 
-def all_views(trials: Trials) -> Iterator[tuple[View, Codes]]:
+def all_views(trials: Trials, block: Codes | None = None) -> Iterator[tuple[View, Codes]]:
     """Every view with its bin for each trial, the plainest view of a channel first."""
     count = len(trials.channels)
     for channel in [*range(count), *([None] if count > 1 else [])]:
@@ -43,6 +46,8 @@ def all_views(trials: Trials) -> Iterator[tuple[View, Codes]]:
             bins = quantile_bins(_detrend(values) if detrended else values, CUTS)
             yield View(channel, detrended), bins
             yield View(channel, detrended, late=True), _next_trial(bins)
+        if block is not None and block.any():
+            yield View(channel, paired=True), _side_in_block(values, block)
 
 
 def rebin(trials: Trials, view: View, cuts: Sequence[float]) -> Codes:
@@ -88,6 +93,13 @@ def _detrend(values: Floats) -> Floats:
     trend: Floats = median_filter(values, size=window, mode="reflect")
     # Rounded, so that equal differences stay tied whatever unit the values were written in.
     return (values - trend).astype(np.float32).astype(np.float64)
+
+
+def _side_in_block(values: Floats, block: Codes) -> Codes:
+    """Blocks may differ by far more than a leak, and then no common bins part their trials."""
+    means = (np.bincount(block, values) / np.bincount(block))[block]
+    sides = np.sign(values - means) * ~np.isclose(values, means, rtol=1e-15, atol=0)
+    return quantile_bins(sides, CUTS)
 
 
 def _next_trial(bins: Codes) -> Codes:
