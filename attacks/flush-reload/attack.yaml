@@ -3,7 +3,7 @@ format: 1
 name: flush-reload
 summary: Flushes a line shared with the victim, or evicts it with plain loads, and times its reload
 victim: table-lookup
-build: {sources: [attacker.c, evict.c], cflags: []}
+build: {sources: [attacker.c], cflags: []}
 needs: [cache]
 classes: 2
 channels: 1

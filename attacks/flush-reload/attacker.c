@@ -7,9 +7,8 @@
  * (Gruss, Spreitzer and Mangard, 2015), which executes no flush instruction.
  */
 #include "attack.h"
-#include "evict.h"
-#include "options.h"
 #include "reload.h"
+#include "reset.h"
 
 static const char *watched;
 
@@ -20,26 +19,12 @@ static void prepare(const struct target *target)
 
 static uint32_t reference(bool hit)
 {
-	return time_staged_load(watched, hit);
+	return reset_reference(watched, hit);
 }
 
 static void reset(void)
 {
-	flush_range(watched, LINE_BYTES);
-}
-
-static void reset_by_eviction(void)
-{
-	evict(watched);
-}
-
-static uint32_t reference_by_eviction(bool hit)
-{
-	evict(watched);
-	if (hit)
-		(void)*(const volatile char *)watched;
-	fence();
-	return time_load(watched);
+	reset_lines(watched, LINE_BYTES);
 }
 
 static void probe(uint32_t *observations)
@@ -50,8 +35,7 @@ static void probe(uint32_t *observations)
 int main(int argc, char **argv)
 {
 	static const char *const class_names[] = { "watched line", "other line" };
-	static const char *const resets[] = { "flush", "evict", NULL };
-	struct attack attack = {
+	static const struct attack attack = {
 		.classes = 2,
 		.class_names = class_names,
 		.channels = 1,
@@ -62,10 +46,6 @@ int main(int argc, char **argv)
 		.probe = probe,
 	};
 
-	if (take_choice(&argc, argv, "--reset", resets)) {
-		evict_prepare();
-		attack.reference = reference_by_eviction;
-		attack.reset = reset_by_eviction;
-	}
+	reset_choose(&argc, argv);
 	return attack_main(&attack, argc, argv);
 }

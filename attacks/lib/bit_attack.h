@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bit_channel.h"
+#include "reset.h"
 
 static void prepare(const struct target *target);
 /* Transiently sends the canary's bit of that number. */
@@ -35,5 +36,6 @@ static inline int bit_attack_main(int argc, char **argv)
 		.recovery = &recovery,
 	};
 
+	reset_choose(&argc, argv);
 	return attack_main(&attack, argc, argv);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "reload.h"
+#include "reset.h"
 
 #define VOTES 3
 /* Away from set 0, which every page-aligned structure of the kernel competes for. */
@@ -19,20 +20,14 @@ const char *bit_channel_open(void)
 	return &pages[0][OFFSET];
 }
 
-__attribute__((noinline)) void bit_channel_flush(const char *line)
+void bit_channel_flush(const char *line)
 {
-	flush_range(line, LINE_BYTES);
+	reset_lines(line, LINE_BYTES);
 }
 
 uint32_t bit_channel_reference(bool hit)
 {
-	const char *line = &pages[0][OFFSET];
-
-	(void)*(const volatile char *)line;
-	fence();
-	if (!hit)
-		bit_channel_flush(line);
-	return time_load(line);
+	return reset_reference(&pages[0][OFFSET], hit);
 }
 
 void bit_channel_reset(void)

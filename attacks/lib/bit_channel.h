@@ -13,7 +13,7 @@
 
 /* The line for 0. */
 const char *bit_channel_open(void);
-/* Flushes one line and waits for it. */
+/* Flushes or evicts one line, as `--reset` says, and waits for it. */
 void bit_channel_flush(const char *line);
 
 /* These three are hooks of `struct attack`. The probe gives two observations. */

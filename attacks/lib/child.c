@@ -15,7 +15,7 @@
 #include "cpu.h"
 #include "status.h"
 
-volatile sig_atomic_t child_answered;
+volatile sig_atomic_t child_answered, child_inside;
 static pid_t child;
 
 /* Signal handlers may not use stdio. */
@@ -25,7 +25,7 @@ static void say(const char *text)
 		_exit(EXIT_FAILURE);
 }
 
-static _Noreturn void give_up(const char *what, int number, int status)
+static _Noreturn void give_up(const char *what, int number, const char *meaning)
 {
 	char digits[4] = "";
 	int first = sizeof(digits) - 1;
@@ -36,18 +36,25 @@ static _Noreturn void give_up(const char *what, int number, int status)
 	say(": the victim ");
 	say(what);
 	say(&digits[first]);
+	say(*meaning ? ": " : "");
+	say(meaning);
 	say("\n");
-	_exit(status);
+	_exit(EXIT_FAILURE);
+}
+
+static _Noreturn void report_signal(int number)
+{
+	give_up("was killed by signal ", number, sigdescr_np(number) ?: "");
 }
 
 static _Noreturn void report_end(int status)
 {
 	if (WIFSIGNALED(status))
-		give_up("was killed by signal ", WTERMSIG(status), EXIT_FAILURE);
+		report_signal(WTERMSIG(status));
 	/* The victim or its launcher has already said what the platform lacks. */
 	if (WEXITSTATUS(status) == EXIT_UNSUPPORTED)
 		_exit(EXIT_UNSUPPORTED);
-	give_up("ended with status ", WEXITSTATUS(status), EXIT_FAILURE);
+	give_up("ended with status ", WEXITSTATUS(status), "");
 }
 
 static void on_child_signal(int number)
@@ -63,14 +70,15 @@ static void on_child_signal(int number)
 static void on_watchdog(int number)
 {
 	(void)number;
-	if (!child_answered)
-		give_up("does not answer", -1, EXIT_FAILURE);
+	if (!child_answered && (child || child_inside))
+		give_up("does not answer", -1, "it hangs, or one call takes too long");
 	child_answered = 0;
 }
 
 static void handle(int number, void (*handler)(int))
 {
-	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART | SA_NOCLDSTOP };
+	struct sigaction action = { .sa_handler = handler,
+				    .sa_flags = SA_RESTART | SA_NOCLDSTOP | SA_ONSTACK };
 
 	sigaction(number, &action, NULL);
 }
@@ -80,6 +88,36 @@ static void set_watchdog(unsigned int seconds)
 	struct itimerval period = { .it_interval.tv_sec = seconds, .it_value.tv_sec = seconds };
 
 	setitimer(ITIMER_REAL, &period, NULL);
+}
+
+static void on_crash(int number)
+{
+	if (child_inside)
+		report_signal(number);
+	handle(number, SIG_DFL);
+	raise(number);
+}
+
+static void on_ending(int status, void *unused)
+{
+	(void)unused;
+	/* With any other status it has given its own reason. */
+	if (child_inside && !status)
+		give_up("ended with status ", 0, "it has to return, not exit");
+}
+
+void child_watch_own_victim(unsigned int timeout)
+{
+	static const int crashes[] = { SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP };
+	/* For a victim that has overrun its stack. */
+	static char stack[1 << 16];
+
+	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
+	for (size_t at = 0; at < sizeof(crashes) / sizeof(*crashes); at++)
+		handle(crashes[at], on_crash);
+	on_exit(on_ending, NULL);
+	handle(SIGALRM, on_watchdog);
+	set_watchdog(timeout);
 }
 
 static _Noreturn void become_victim(char **command, int cpu, int input, pid_t attacker)

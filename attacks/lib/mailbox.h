@@ -30,6 +30,7 @@ struct mailbox {
 	bool finished;
 	bool planting; /* this turn is for `key`, and not for a run */
 	struct table table;
+	uint64_t result;
 	uint8_t key[KEY_BYTES];
 	/* On pages of its own: prefetchers that the handshake trains stop at the page's end. */
 	_Alignas(PAGE_BYTES) char shared[SHARED_BYTES];

@@ -10,12 +10,17 @@
 #include "cpu.h"
 #include "mailbox.h"
 #include "plant.h"
+#include "secret.h"
+#include "shuffle.h"
 
 /* Long enough to outlast a trial, so that siblings stay out of the kernel and its cache lines. */
 #define SIBLING_SPINS 20000
+#define SECRET_STREAM 0x7365637265747321
 
 static struct mailbox *mailbox;
 static bool separate;
+static size_t bytes_taken;
+static uint64_t chance;
 
 static int create_mailbox(void)
 {
@@ -51,6 +56,8 @@ struct target scope_open(const struct options *options)
 	struct table table;
 	int file;
 
+	bytes_taken = secret_bytes();
+	chance = options->seed ^ SECRET_STREAM;
 	pin_to(cpu);
 	file = create_mailbox();
 	separate = options->scope != SAME_PROCESS;
@@ -60,7 +67,10 @@ struct target scope_open(const struct options *options)
 		await_victim();
 		table = mailbox->table;
 	} else {
+		child_watch_own_victim(options->timeout);
+		child_inside = true;
 		table = victim_setup(mailbox->shared);
+		child_inside = false;
 	}
 	close(file);
 	if (!table.bytes || table.offset > SHARED_BYTES ||
@@ -69,15 +79,33 @@ struct target scope_open(const struct options *options)
 	return (struct target){ mailbox->shared + table.offset, table.bytes, cpu, options->seed };
 }
 
-void scope_run_victim(unsigned int secret)
+void scope_draw_secret(unsigned int secret)
 {
+	uint64_t mask = -(uint64_t)(secret != 0);
+
+	/* Hides that the mask has only two values, or the compiler could branch on it. */
+	asm("" : "+r"(mask));
+	for (size_t at = 0; at < bytes_taken; at += sizeof(mask)) {
+		uint64_t word = next_random(&chance) & mask;
+
+		memcpy(secret_buffer(mailbox->shared) + at, &word, sizeof(word));
+	}
+}
+
+uint64_t scope_run_victim(unsigned int secret)
+{
+	uint64_t result;
+
 	if (separate) {
 		mailbox->secret = secret;
 		give_turn(mailbox, VICTIM);
 		await_victim();
-	} else {
-		victim_run(mailbox->shared, secret);
+		return mailbox->result;
 	}
+	child_answered = child_inside = true;
+	result = victim_run(mailbox->shared, secret);
+	child_inside = false;
+	return result;
 }
 
 void scope_plant_key(const uint8_t *key)

@@ -5,6 +5,7 @@
  * addresses depend on the trial's number alone.
  */
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -19,6 +20,9 @@
 #include "shuffle.h"
 
 #define WARM_UP_TRIALS 64
+/* Enough for a result of one bit to show that it varies. */
+#define REPEATS 16
+#define CHECKS 32
 
 /* Populated now, so that no trial takes a page fault. */
 static uint32_t *allocate(size_t count)
@@ -50,6 +54,7 @@ static void run_trials(const struct attack *attack, size_t trials, const uint32_
 	for (size_t trial = 0; trial < trials; trial++) {
 		unsigned int secret = secrets[trial];
 
+		scope_draw_secret(secret);
 		attack->reset();
 		fence();
 		scope_run_victim(secret);
@@ -57,6 +62,26 @@ static void run_trials(const struct attack *attack, size_t trials, const uint32_
 		attack->probe(latest);
 		memcpy(&observations[trial * attack->channels], latest, sizeof(latest));
 	}
+}
+
+/* A victim's silence means nothing unless its result follows from the secret, and that alone. */
+static const char *fault_of_victim(unsigned int classes)
+{
+	uint64_t first;
+	bool used = false;
+
+	scope_draw_secret(0);
+	first = scope_run_victim(0);
+	for (unsigned int turn = 1; turn <= CHECKS && !(used && turn > REPEATS); turn++) {
+		unsigned int secret = 1 + turn % (classes - 1);
+
+		scope_draw_secret(secret);
+		used |= scope_run_victim(secret) != first;
+		scope_draw_secret(0);
+		if (scope_run_victim(0) != first)
+			return "random";
+	}
+	return used ? NULL : "unused";
 }
 
 int attack_main(const struct attack *attack, int argc, char **argv)
@@ -70,6 +95,7 @@ int attack_main(const struct attack *attack, int argc, char **argv)
 	const char *unit = attack->unit ? attack->unit : timer_open();
 	struct key_guess *guesses = NULL;
 	struct calibration calibration = { 0 };
+	const char *fault;
 
 	attack->prepare(&target);
 	if (keys && attack->recovery->survey)
@@ -80,11 +106,14 @@ int attack_main(const struct attack *attack, int argc, char **argv)
 	run_trials(attack, trials < WARM_UP_TRIALS ? trials : WARM_UP_TRIALS, secrets,
 		   observations);
 	run_trials(attack, trials, secrets, observations);
+	fault = fault_of_victim(attack->classes);
 	if (keys)
 		guesses = recover_keys(attack->recovery, keys, options.seed);
 	scope_close();
 
 	print_settings(attack, &options, target.cpu, unit);
+	if (fault)
+		printf("# victim_fault=%s\n", fault);
 	if (!attack->unit)
 		print_calibration(&calibration);
 	if (keys)

@@ -6,8 +6,12 @@ victim: kernel-canary
 build: {sources: [attacker.c], cflags: []}
 arches: [x86_64]
 dedicated: true
-needs: [cache, flush, speculation]
+needs: [cache, speculation]
 classes: 2
 channels: 2
+params:
+  reset:
+    flush: {needs: [flush], implied: true}
+    evict: {}
 # With the key recovery that follows the trials.
 trial_seconds: {measured: 0.00002, modelled: 0.003}

@@ -73,19 +73,27 @@ static void on_code(uc_engine *engine, uint64_t pc, uint32_t size, void *unused)
 		watcher.on_instruction(engine, pc);
 }
 
-uc_engine *stores_open(uc_arch arch, const struct watcher *given)
+uc_engine *stores_engine(uc_arch arch)
 {
-	bool arm = arch == UC_ARCH_ARM64;
+	bool arm = arch == UC_ARCH_ARM64, x86 = arch == UC_ARCH_X86;
 	uc_engine *engine;
-	uc_hook hook;
 
-	watcher = *given;
 	stores_check(uc_open(arch, arm ? UC_MODE_ARM : UC_MODE_64, &engine), "start Unicorn");
-	stores_check(uc_ctl_set_cpu_model(engine, arm ? UC_CPU_ARM64_MAX : UC_CPU_X86_WESTMERE),
+	if (arm || x86)
+		stores_check(uc_ctl_set_cpu_model(engine, arm ? UC_CPU_ARM64_MAX : UC_CPU_X86_WESTMERE),
 		     "choose a CPU");
 	stores_check(uc_ctl_set_tcg_buffer_size(engine, TRANSLATION_BYTES), "size Unicorn's code");
 	/* Unless flushed once, Unicorn 2.1.1 wipes a full buffer and goes on using its blocks. */
 	stores_check(uc_ctl_flush_tb(engine), "flush Unicorn's code");
+	return engine;
+}
+
+uc_engine *stores_open(uc_arch arch, const struct watcher *given)
+{
+	uc_engine *engine = stores_engine(arch);
+	uc_hook hook;
+
+	watcher = *given;
 	stores_check(uc_hook_add(engine, &hook, UC_HOOK_CODE, on_code, NULL, 1, 0), "watch code");
 	stores_check(uc_hook_add(engine, &hook, UC_HOOK_MEM_WRITE, on_write, NULL, 1, 0),
 		     "watch stores");

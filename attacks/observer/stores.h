@@ -21,7 +21,10 @@ struct watcher {
 	void (*on_instruction)(uc_engine *engine, uint64_t pc); /* optional */
 };
 
-/* An engine for UC_ARCH_X86 or UC_ARCH_ARM64, with no memory. There is one for each process. */
+/* An engine with no memory and no hooks. */
+uc_engine *stores_engine(uc_arch arch);
+
+/* The same, watched. There is one for each process. */
 uc_engine *stores_open(uc_arch arch, const struct watcher *watcher);
 
 /* Reports the last instruction's stores, once the engine has stopped. */

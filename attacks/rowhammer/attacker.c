@@ -13,9 +13,11 @@
 
 #include "arch.h"
 #include "banks.h"
+#include "calibrate.h"
 #include "clock.h"
 #include "cpu.h"
 #include "options.h"
+#include "reload.h"
 #include "shuffle.h"
 #include "status.h"
 
@@ -104,12 +106,20 @@ static void run_batch(char *buffer, struct trial *trials, size_t count)
 		trials[at].flips = region_flips(buffer + at * REGION_BYTES, trials[at].pattern);
 }
 
+static uint32_t reference(bool hit)
+{
+	return time_staged_load((const char *)&state, hit);
+}
+
 static void print_trials(const struct trial *trials, size_t count)
 {
 	size_t blind = 0;
 
 	for (size_t at = 0; at < count; at++)
 		blind += trials[at].blind;
+	/* Without a flush that works, no load reached DRAM. */
+	printf("# calibration=%s\n",
+	       calibrate(&(struct attack){ .reference = reference }, 0).failed ? "failed" : "ok");
 	printf("# hammer_ms=%d\n# bank_search=%s\n", HAMMER_MILLISECONDS, blind ? "failed" : "ok");
 	if (blind)
 		printf("# caveat=timing showed no DRAM banks, so %zu of %zu trials hammered random "

@@ -4,7 +4,7 @@ name: shin
 summary: Times the line after the victim's table, which only a stride prefetcher loads
 victim: gf2m-square
 build: {sources: [attacker.c], cflags: []}
-needs: [flush, stride-prefetcher]
+needs: [stride-prefetcher]
 classes: 2
 channels: 1
 params:
@@ -12,4 +12,7 @@ params:
     same-process: {}
     cross-process: {}
     smt-sibling: {needs: [smt], cpus: 2}
+  reset:
+    flush: {needs: [flush], implied: true}
+    evict: {}
 trial_seconds: {measured: 0.000005, modelled: 0.0002}

@@ -8,9 +8,11 @@
 
 #include "attack.h"
 #include "reload.h"
+#include "reset.h"
 #include "status.h"
 
-static const char *page;
+static bool evicting;
+static const char *page, *first;
 static const char *after_table;
 
 static void prepare(const struct target *target)
@@ -21,17 +23,22 @@ static void prepare(const struct target *target)
 	after_table = last - (uintptr_t)last % LINE_BYTES + LINE_BYTES;
 	if (after_table == page + PAGE_BYTES)
 		errx(EXIT_UNSUPPORTED, "the victim's table ends its page, where prefetchers stop");
+	first = target->table > page ? target->table - (uintptr_t)target->table % LINE_BYTES : page;
 }
 
 static uint32_t reference(bool hit)
 {
-	return time_staged_load(after_table, hit);
+	return reset_reference(after_table, hit);
 }
 
 /* The table goes too, for the prefetchers that learn only from misses. */
 static void reset(void)
 {
-	flush_range(page, PAGE_BYTES);
+	/* Eviction takes a thousand loads a line, so it leaves the rest of the page alone. */
+	if (evicting)
+		reset_lines(first, after_table + LINE_BYTES - first);
+	else
+		reset_lines(page, PAGE_BYTES);
 }
 
 static void probe(uint32_t *observations)
@@ -54,5 +61,6 @@ int main(int argc, char **argv)
 		.probe = probe,
 	};
 
+	evicting = reset_choose(&argc, argv);
 	return attack_main(&attack, argc, argv);
 }

@@ -4,8 +4,12 @@ name: spectre-v1
 summary: Reads a canary in its own process through a mispredicted bounds check
 victim: bounds-check
 build: {sources: [attacker.c], cflags: []}
-needs: [cache, flush, speculation]
+needs: [cache, speculation]
 classes: 2
 channels: 2
+params:
+  reset:
+    flush: {needs: [flush], implied: true}
+    evict: {}
 # With the key recovery that follows the trials.
 trial_seconds: {measured: 0.00001, modelled: 0.003}

@@ -14,6 +14,7 @@
 #include <string.h>
 
 #include "process.h"
+#include "stores.h"
 
 struct value {
 	uint64_t block;
@@ -92,13 +93,12 @@ static void on_store(const struct store *store)
 
 static void follow_calls(uc_engine *engine, uint64_t pc)
 {
-	bool arm = process.arch == UC_ARCH_ARM64;
 	uint64_t stack;
 
 	if (way_back ? pc != way_back
 		     : !g_hash_table_contains(functions, GSIZE_TO_POINTER(pc - process.base)))
 		return;
-	uc_reg_read(engine, arm ? UC_ARM64_REG_SP : UC_X86_REG_RSP, &stack);
+	stack = process_stack_pointer(engine);
 	if (way_back) {
 		/* Deeper in the stack, this is a recursive call's return. */
 		if (stack >= stack_at_entry)
@@ -106,10 +106,7 @@ static void follow_calls(uc_engine *engine, uint64_t pc)
 		return;
 	}
 	stack_at_entry = stack;
-	if (arm)
-		uc_reg_read(engine, UC_ARM64_REG_LR, &way_back);
-	else
-		uc_mem_read(engine, stack, &way_back, sizeof(way_back));
+	way_back = process_return_address(engine);
 }
 
 static void print_tally(void *pc, void *data, void *unused)

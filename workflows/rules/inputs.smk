@@ -43,7 +43,7 @@ def tests_of_job(end=""):
 
 def job_threads(wildcards):
     job = graph.plan.jobs[wildcards.job]
-    return 0 if job.target.remote else job.setup.cpus
+    return 0 if job.target.remote and job.on_target else job.setup.cpus
 
 
 def job_runtime(wildcards, attempt):

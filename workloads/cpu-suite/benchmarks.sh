@@ -9,7 +9,7 @@ trap 'rm -rf /tmp/cpu-suite' EXIT
 timed() {
     name=$1
     shift
-    stopwatch seconds $LAUNCHER "$@" > output
+    leakbench-stopwatch seconds $LAUNCHER "$@" > output
 }
 
 # report FILE COMMAND...: gives the figure only if COMMAND succeeds and prints what FILE holds.

@@ -6,7 +6,6 @@ needs: [cache]
 guest_packages: [bzip2, diffutils, flac, grep, perl-base, sqlite3, tcc, xz-utils, zstd]
 programs:
   make-input: {sources: [make-input.c]}
-  stopwatch: {sources: [stopwatch.c]}
 files: [benchmarks.sh, join.sql, words.pl]
 # A defense's launcher goes on the program under test, and not on its generator or its check.
 launches_itself: true

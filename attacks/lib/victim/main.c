@@ -42,6 +42,6 @@ int main(void)
 		if (mailbox->planting)
 			plant_key(mailbox->key);
 		else
-			victim_run(mailbox->shared, mailbox->secret);
+			mailbox->result = victim_run(mailbox->shared, mailbox->secret);
 	}
 }

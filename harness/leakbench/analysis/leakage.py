@@ -2,14 +2,19 @@
 """Leakage rows: each attack's trials, judged beside its undefended control."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from leakbench.analysis import events
+import numpy as np
+import pandas as pd
+
+from leakbench.analysis import events, sites
 from leakbench.analysis.outcomes import Outcome
 from leakbench.errors import BadInput
-from leakbench.formats import attack
+from leakbench.formats import attack, traces
+from leakbench.results.plan import Test
 from leakbench.results.summary import UNDEFENDED, Evidence, LeakageRow
-from leakbench.stats.leakage import assess
+from leakbench.stats.leakage import assess_replicates
 from leakbench.stats.recovery import Recovery, assess_recovery
 from leakbench.stats.size import ALPHA
 from leakbench.stats.trials import Trials
@@ -17,9 +22,19 @@ from leakbench.stats.verdict import Control, decide
 from leakbench.storage import write_atomic
 
 _CLASS = "class."
+_CALIBRATION = "calibration"
+_FAULT = "victim_fault"
+_FAULTS = {
+    "unused": "the victim returns the same for every secret, so it may ignore its secret; return "
+    "something that is computed from it",
+    "random": "the victim does not repeat itself on the same secret, so it draws its own "
+    "randomness or keeps state; take keys and nonces from the secret, or fix them",
+}
 
 
-def _as_control(row: LeakageRow) -> Control:
+def _as_control(row: LeakageRow | None) -> Control:
+    if row is None:
+        return Control.SELF
     if not row.trials:
         return Control.MISSING
     return Control.LEAKED if row.verdict == "leak" else Control.NOT_LEAKED
@@ -29,28 +44,33 @@ def rows(
     group: Sequence[Outcome], evidence: Evidence, out: Path, reference: LeakageRow | None = None
 ) -> Iterator[LeakageRow]:
     """The undefended row first. For a user's victim, its control is `reference`."""
-    undefended = next(each for each in group if each.test.defense == UNDEFENDED)
-    first = _row(undefended, _as_control(reference) if reference else Control.SELF, evidence, out)
-    yield first
+    sides: dict[tuple[str, str], list[Outcome]] = {}
     for outcome in group:
-        if outcome is not undefended:
-            row = _row(outcome, _as_control(first), evidence, out)
-            if _at_chance(row) and _at_chance(first):
-                row.reason += ", but so it is without the defense"
-            if row.events and first.events and row.verdict == "no-leak":
-                row.reason += f"; the control had {first.reason}"
-            if row.notes.get("calibration") == "failed":
-                _borrow_threshold(row, first)
-            yield row
+        sides.setdefault((outcome.test.defense, outcome.test.variant), []).append(outcome)
+    first = _row(sides.pop((UNDEFENDED, "")), reference, evidence, out)
+    yield first
+    for replicates in sides.values():
+        row = _row(replicates, first, evidence, out)
+        if _at_chance(row) and _at_chance(first):
+            row.reason += ", but so it is without the defense"
+        if row.events and first.events and row.verdict == "no-leak":
+            row.reason += f"; the control had {first.reason}"
+        if row.notes.get(_CALIBRATION) == "failed" and first.notes.get(_CALIBRATION) == "ok":
+            _disarm(row, first)
+        yield row
 
 
-def _borrow_threshold(row: LeakageRow, control: LeakageRow) -> None:
-    """Only figures use it: the statistics take raw times."""
-    if control.notes.get("calibration") == "ok" and "threshold" in control.notes:
+def _disarm(row: LeakageRow, control: LeakageRow) -> None:
+    row.reason += "; under this defense the attack's calibration failed"
+    if "threshold" in control.notes:
+        # Only figures use it: the statistics take raw times.
         row.notes["threshold"] = control.notes["threshold"]
+        row.reason += ", so the threshold shown is the control's"
+    if row.verdict != "leak":
+        row.disarmed = True
         row.reason += (
-            "; under this defense the attack's calibration failed, so the threshold shown is "
-            "the control's"
+            ". The defense only took away the attack's tool, its way to make a cache miss, and "
+            "the channel may still be open to another"
         )
 
 
@@ -58,62 +78,103 @@ def _at_chance(row: LeakageRow) -> bool:
     return row.recovery_p_value is not None and row.recovery_p_value >= ALPHA
 
 
-def _row(outcome: Outcome, control: Control, evidence: Evidence, out: Path) -> LeakageRow:
-    test = outcome.test
-
-    def read(stdout: bytes, _: bytes) -> attack.Observed:
-        observed = attack.read_events(stdout) if test.events else attack.read(stdout)
-        if len(observed.table) != test.trials:
-            raise BadInput(f"it printed {len(observed.table)} of {test.trials} trials")
-        return observed
-
-    observed = outcome.parse(read)
+def _row(
+    replicates: Sequence[Outcome], beside: LeakageRow | None, evidence: Evidence, out: Path
+) -> LeakageRow:
+    test = replicates[0].test
     row = LeakageRow(
         attack=test.subject,
         defense=test.defense,
         machine=test.machine,
         evidence="modelled" if test.modelled else evidence,
         params=test.row_params,
-        verdict="unsupported" if outcome.unsupported else "inconclusive",
-        reason=outcome.unsupported or "",
+        verdict="inconclusive",
+        reason="",
+        claimed=test.claimed,
     )
-    if outcome.failure:
-        row.failed, row.reason = True, f"no result: {outcome.failure.reason}"
-    if observed is None:
-        return row
-
-    if test.events:
-        events.judge(row, test.events, observed.table["events"].tolist(), control)
+    parsed = [each.parse(lambda stdout, _: _read(test, stdout)) for each in replicates]
+    if unsupported := next(filter(None, (each.unsupported for each in replicates)), None):
+        row.verdict, row.reason = "unsupported", unsupported
+    elif failure := next(filter(None, (each.failure for each in replicates)), None):
+        row.failed, row.reason = True, f"no result: {failure.reason}"
+    elif isinstance(parsed[0], traces.Traces):
+        sites.judge(row, parsed[0], _as_control(beside))
     else:
-        _judge_secrets(row, observed, control)
-    notes = dict(observed.notes)
-    row.unit = notes.pop("unit", None)
-    row.classes = {k.removeprefix(_CLASS): v for k, v in notes.items() if k.startswith(_CLASS)}
-    row.notes = {key: value for key, value in notes.items() if not key.startswith(_CLASS)}
-    row.charts = observed.charts
-    if "caveat" in row.notes:
-        row.reason += f"; {row.notes['caveat']}"
-    row.table = f"tables/{test.id}.parquet"
-    write_atomic(out / row.table, observed.table.to_parquet(index=False))
+        _judge(row, test, [each for each in parsed if isinstance(each, attack.Observed)], beside, out)
+
+    # An attack's own victim has shown that it works, by leaking in the control.
+    fault = row.notes.pop(_FAULT, None)
+    if fault in _FAULTS and (test.victim or test.traces) and row.verdict != "leak":
+        row.verdict, row.reason = "inconclusive", _FAULTS[fault]
     return row
 
 
-def _judge_secrets(row: LeakageRow, observed: attack.Observed, control: Control) -> None:
-    table, channels = observed.table, list(observed.table.columns[2:])
-    found = assess(
-        Trials(
-            table["secret"].to_numpy(),
-            table[channels].to_numpy(),
-            table["block"].to_numpy(),
-            channels,
-        )
-    )
-    row.verdict, row.reason = decide(found, control)
+def _read(test: Test, stdout: bytes) -> attack.Observed | traces.Traces:
+    if test.traces:
+        return traces.read(stdout)
+    observed = attack.read_events(stdout) if test.events else attack.read(stdout)
+    if len(observed.table) != test.trials:
+        raise BadInput(f"it printed {len(observed.table)} of {test.trials} trials")
+    return observed
+
+
+def _judge(
+    row: LeakageRow,
+    test: Test,
+    replicates: Sequence[attack.Observed],
+    beside: LeakageRow | None,
+    out: Path,
+) -> None:
+    table = replicates[0].table
+    if replicates[1:]:
+        # Numbered on from one replicate to the next.
+        first = table.columns[0]
+        step = max(int(each.table[first].max()) for each in replicates) + 1
+        parts = (each.table for each in replicates)
+        table = pd.concat(part.assign(**{first: part[first] + n * step}) for n, part in enumerate(parts))
+    if test.events:
+        events.judge(row, test.events, table["events"].tolist(), _as_control(beside), beside)
+    else:
+        _judge_secrets(row, test, replicates, beside)
+
+    notes: dict[str, str] = {}
+    for each in reversed(replicates):
+        notes |= each.notes
+    # One process in which it worked shows that the tool is there.
+    if any(each.notes.get(_CALIBRATION) == "ok" for each in replicates):
+        notes[_CALIBRATION] = "ok"
+    row.unit = notes.pop("unit", None)
+    row.classes = {k.removeprefix(_CLASS): v for k, v in notes.items() if k.startswith(_CLASS)}
+    row.notes = {key: value for key, value in notes.items() if not key.startswith(_CLASS)}
+    row.charts = replicates[0].charts
+    if "caveat" in row.notes:
+        row.reason += f"; {row.notes['caveat']}"
+    row.table = f"tables/{test.id}.parquet"
+    write_atomic(out / row.table, table.to_parquet(index=False))
+
+
+def _trials(table: pd.DataFrame) -> Trials:
+    channels = list(table.columns[2:])
+    secret, block = table["secret"].to_numpy(), table["block"].to_numpy()
+    return Trials(secret, table[channels].to_numpy(), block, channels)
+
+
+def _judge_secrets(
+    row: LeakageRow, test: Test, replicates: Sequence[attack.Observed], beside: LeakageRow | None
+) -> None:
+    found = assess_replicates([_trials(each.table) for each in replicates])
+    if test.modelled:
+        # It counts and has no timer, so the same count in every trial is what it looks for.
+        found = replace(found, constant=False)
+    theirs = beside.bits_by_replicate if beside else []
+    row.verdict, row.reason = decide(found, _as_control(beside), theirs)
     row.trials, row.p_value, row.view = found.trials, found.p_value, found.view
     row.bits, row.bits_upper = found.bits, found.bits_upper
-    if observed.correct is not None:
-        _add_recovery(row, assess_recovery(observed.correct))
-        row.recovered_by_key = observed.correct.sum(axis=1).tolist()
+    row.bits_by_replicate = list(found.bits_by_replicate)
+    if guesses := [each.correct for each in replicates if each.correct is not None]:
+        correct = np.concatenate(guesses)
+        _add_recovery(row, assess_recovery(correct))
+        row.recovered_by_key = correct.sum(axis=1).tolist()
 
 
 def _add_recovery(row: LeakageRow, found: Recovery) -> None:

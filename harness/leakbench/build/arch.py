@@ -30,6 +30,10 @@ class Arch:
             return ("gcc", "libc6-dev")
         return (f"gcc-{self.name.replace('_', '-')}-linux-gnu", f"libc6-dev-{self.debian}-cross")
 
+    @property
+    def cpp_packages(self) -> tuple[str, ...]:
+        return (self.compiler_packages[0].replace("gcc", "g++"),)
+
 
 ARCHES = {
     arch.name: arch

@@ -24,17 +24,19 @@ apt-get update --error-on=any
 """
 
 
-def binaries(arch: Arch, packages: Iterable[str]) -> Recipe:
+def binaries(arch: Arch, packages: Iterable[str], *, development: bool = False) -> Recipe:
     """A file tree of `packages` and the shared libraries that they depend on.
 
     Other dependencies are left out: lmbench's would bring a compiler and Perl into the guest.
+    `development` keeps the -dev packages that they need, but for the compiler's own.
     """
+    left_out = r"^lib(c6|c|gcc-.*|stdc[+][+]-.*)-dev$" if development else "-dev$"
     names = sorted(set(packages))
     script = f"""{_private_apt(arch.debian, "deb")}
 wanted=$(printf '%s\\n' {shlex.join(names)})
 while :; do
     libraries=$(apt-cache depends --important $wanted |
-        awk '!other && $1 ~ /Depends:$/ && $2 ~ /^(lib|zlib)/ && $2 !~ /-dev$/ {{ print $2 }}
+        awk '!other && $1 ~ /Depends:$/ && $2 ~ /^(lib|zlib)/ && $2 !~ /{left_out}/ {{ print $2 }}
              {{ other = $1 ~ /^[|]/ }}')
     grown=$(printf '%s\\n' $wanted $libraries | sort -u)
     [ "$grown" != "$wanted" ] || break

@@ -1,157 +1,93 @@
 # SPDX-License-Identifier: MIT
 """Recipes for the programs that run on a host. Each yields a tree to lay over its root."""
 
-import shlex
+import platform
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from leakbench import paths
-from leakbench.build import debian
-from leakbench.build.arch import Arch
+from leakbench.build import debian, outside
+from leakbench.build.arch import ARCHES, Arch
+from leakbench.build.compiler import CFLAGS, Compiler, Inputs, defense_files, own_files, toolchain
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.manifests import Attack, Build, Defense, Victim, Workload
+
+__all__ = ["CFLAGS", "toolchain"]
 
 BIN = "/usr/local/bin"
 LIB = "/usr/local/lib"
 SHARE = "/usr/local/share"
-CFLAGS = "-O2 -Wall -Wextra -std=gnu11 -D_GNU_SOURCE"
+STOPWATCH = "leakbench-stopwatch"
 _PRELUDE = f"mkdir -p /run/out{BIN} /run/out{LIB}\nshopt -s nullglob\n"
-
-Inputs = dict[str, Path | Recipe]
-
-
-def _library() -> Path:
-    return paths.shipped() / "attacks" / "lib"
+_OBJECT = "/run/in/object/victim.o"
 
 
-def _arguments(arch: Arch, build: Build, mount: str) -> str:
-    sources = [f"/run/in/{mount}/{source}" for source in build.sources]
-    for package, taken in build.debian.items():
-        sources += [f"/run/in/debian/{package}/{source}" for source in taken.sources]
-        sources += [f"-isystem/run/in/debian/{package}/{folder}" for folder in taken.include]
-    if checkout := build.checkout:
-        sources += [f"/run/in/checkout/{source}" for source in checkout.sources]
-        sources += [f"-I/run/in/checkout/{folder}" for folder in checkout.include]
-    for tree in (f"/run/in/libraries/{package}/usr" for package in build.libraries):
-        sources += [f"-isystem{tree}/include", f"-L{tree}/lib/{arch.triple}"]
-    return shlex.join([f"-I/run/in/{mount}", *sources, *build.cflags])
-
-
-def _outside_sources(arch: Arch, *builds: Build) -> Inputs:
-    """What the builds take from Debian and from the user's checkout."""
-    inputs: Inputs = {f"debian/{name}": debian.source(name) for b in builds for name in b.debian}
-    for name in (name for build in builds for name in build.libraries):
-        inputs[f"libraries/{name}"] = debian.binaries(arch, [name])
-    for checkout in filter(None, (build.checkout for build in builds)):
-        # Not the whole checkout, which may be huge and may hold this very run's results.
-        files = [checkout.path / source for source in checkout.sources]
-        files += [header for source in files for header in source.parent.glob("*.h")]
-        for folder in checkout.include:
-            files += (checkout.path / folder).rglob("*.h")
-        inputs |= {f"checkout/{file.relative_to(checkout.path)}": file for file in sorted(files)}
-    return inputs
-
-
-def _own_files(folder: Path, mount: str) -> Inputs:
-    """A manifest's folder, less what no compiler reads: editing that should rebuild nothing."""
-    return {
-        f"{mount}/{entry.name}": entry
-        for entry in sorted(folder.iterdir())
-        if entry.suffix not in (".yaml", ".md") and not entry.name.startswith(".")
-    }
-
-
-def _defense_files(defense: Defense, mount: str) -> Inputs:
-    """Less its kernel patches, so that editing one rebuilds no program."""
-    files = _own_files(defense.folder, mount)
-    if defense.kernel:
-        files.pop(f"{mount}/{defense.kernel.patches}", None)
-    return files
-
-
-def toolchain(defense: Defense) -> Recipe:
-    """Named after its folder, so that the defenses in one share a build."""
-    its = defense.toolchain
-    assert its
-    return Recipe(
-        f"{defense.folder.name}-toolchain",
-        f"export OUT=/run/out\ncd /run/in/src\n{its.build}",
-        {f"src/{name}": defense.folder / name for name in its.sources},
-        tuple(its.packages),
-        parallel=True,
-        seconds=its.seconds,
-    )
-
-
-def _protected(
-    arch: Arch, name: str, script: str, inputs: Inputs, defenses: Sequence[Defense]
-) -> Recipe:
-    # A toolchain's packages are needed to run it, too.
-    theirs = [name for each in defenses if each.toolchain for name in each.toolchain.packages]
-    excuses = {each.declines: "" for each in defenses if each.declines}
-    packages = (*arch.compiler_packages, *theirs)
-    return Recipe(f"{name}-{arch.name}", script, inputs, packages, seconds=2, excuses=excuses)
-
-
-def _protected_cc(
-    arch: Arch, defenses: Sequence[Defense], *, link_protect: bool = True
-) -> tuple[str, Inputs]:
-    """The compiler command for code that holds secrets, with the defenses' say in it."""
-    cc, extra = arch.cc, []
-    inputs: Inputs = {"lib": _library()}
-    for defense in defenses:
-        mount = f"defenses/{defense.name}"
-        if defense.cc:
-            cc = defense.cc.replace("{cc}", arch.cc).replace("{folder}", f"/run/in/{mount}")
-            cc = cc.replace("{target}", arch.triple).replace("{toolchain}", "/run/in/toolchain")
-            inputs |= _defense_files(defense, mount)
-            if defense.toolchain:
-                inputs["toolchain"] = toolchain(defense)
-        if protect := defense.protect:
-            extra = [f"-I/run/in/{mount}/{protect.include}"]
-            extra += [f"/run/in/{mount}/{source}" for source in protect.sources] * link_protect
-            inputs |= _defense_files(defense, mount)
-    # A defense's flags follow ours so that they win, and its protect.h is found before ours.
-    program, _, flags = cc.partition(" ")
-    return f"{program} {CFLAGS} {flags} {shlex.join(extra)} -I/run/in/lib", inputs
+def _runtime(*builds: Build) -> str:
+    """What a language needs at the end of a link."""
+    return "-lstdc++ -lm" if any(build.has_cpp for build in builds) else "-lm"
 
 
 def victim_object(arch: Arch, victim: Victim, defenses: Sequence[Defense] = ()) -> Recipe:
-    cc, inputs = _protected_cc(arch, defenses)
-    script = f"{cc} {_arguments(arch, victim.build, 'victim')} -r -nostdlib -o /run/out/victim.o"
-    inputs |= _own_files(victim.folder, "victim") | _outside_sources(arch, victim.build)
-    return _protected(arch, victim.name, script, inputs, defenses)
+    compiler, build = Compiler.of(arch, defenses), victim.build
+    # Line tables, for whoever names the place of a leak.
+    script = (
+        f"{compiler.command(build)} -g1 {outside.arguments(compiler, build, 'victim')} "
+        "-r -nostdlib -o /run/out/victim.o"
+    )
+    inputs = own_files(victim.folder, "victim") | outside.inputs(compiler, build)
+    return compiler.recipe(victim.name, script, inputs, [build])
+
+
+def _victim_program(arch: Arch, victim: Victim, main: str) -> str:
+    return (
+        f"{arch.cc} {CFLAGS} -static -I/run/in/lib {_OBJECT} /run/in/lib/{main}/*.c "
+        f"/run/in/lib/secret.c {_runtime(victim.build)} -o /run/out{BIN}/victim\n"
+    )
 
 
 def attack(
     arch: Arch, attack: Attack, victim: Victim | None, defenses: Sequence[Defense] = ()
 ) -> Recipe:
     """`attacker` and `victim`. Only the victim's object is built the defenses' way."""
-    link = f"{arch.cc} {CFLAGS} -static -I/run/in/lib"
-    attacker = f"{_arguments(arch, attack.build, 'attack')} -o /run/out{BIN}/attacker"
-    inputs: Inputs = {"lib": _library()}
+    compiler, builds = Compiler.of(arch), [attack.build, *([victim.build] if victim else [])]
+    inputs = own_files(attack.folder, "attack") | outside.inputs(compiler, attack.build)
+    # The rest of the library is the trial loop, which calls a victim.
+    linked = "/run/in/lib/{calibrate,cpu,huge,options,shuffle}.c"
+    script = _PRELUDE
     if victim:
-        link += " /run/in/object/victim.o"
-        script = (
-            f"{_PRELUDE}{link} /run/in/lib/*.c {attacker}\n"
-            f"{link} /run/in/lib/victim/*.c -o /run/out{BIN}/victim\n"
-        )
+        linked = f"{_OBJECT} /run/in/lib/*.c"
+        script += _victim_program(arch, victim, "victim")
         inputs["object"] = victim_object(arch, victim, defenses)
-    else:
-        # The rest of the library is the trial loop, which calls a victim.
-        script = f"{_PRELUDE}{link} /run/in/lib/{{cpu,huge,options,shuffle}}.c {attacker}\n"
-    inputs |= _own_files(attack.folder, "attack") | _outside_sources(arch, attack.build)
-    return Recipe(f"{attack.name}-{arch.name}", script, inputs, arch.compiler_packages, seconds=2)
-
-
-def _link(arch: Arch, cc: str, programs: Mapping[str, Build]) -> str:
-    return _PRELUDE + "".join(
-        f"{cc} -shared -fPIC {_arguments(arch, build, 'src')} -o /run/out{LIB}/{name}\n"
-        if name.endswith(".so")
-        else f"{cc} {'-pie' if build.dynamic else '-static'} {_arguments(arch, build, 'src')} "
-        f"-o /run/out{BIN}/{name}\n"
-        for name, build in programs.items()
+    script += (
+        f"{compiler.command(attack.build)} -static {linked} "
+        f"{outside.arguments(compiler, attack.build, 'attack')} {_runtime(*builds)} "
+        f"-o /run/out{BIN}/attacker\n"
     )
+    return compiler.recipe(attack.name, script, inputs, builds)
+
+
+def traced(arch: Arch, tracer: Attack, victim: Victim, defenses: Sequence[Defense]) -> list[Recipe]:
+    """An `attacker` for this machine, and the `victim` that it emulates."""
+    inputs: Inputs = {"object": victim_object(arch, victim, defenses)}
+    script = _PRELUDE + _victim_program(arch, victim, "traced")
+    return [
+        attack(ARCHES[platform.machine()], tracer, None),
+        Compiler.of(arch).recipe(f"{victim.name}-traced", script, inputs, [victim.build]),
+    ]
+
+
+def _link(compiler: Compiler, programs: Mapping[str, Build], victim: Victim | None = None) -> str:
+    script = _PRELUDE
+    for name, build in programs.items():
+        kind, folder = "-pie" if build.dynamic else "-static", BIN
+        if name.endswith(".so"):
+            kind, folder = "-shared -fPIC", LIB
+        # A victim's object already holds the sources of the defense's protect.h.
+        words = [compiler.command(build, link_protect=not victim), kind]
+        words += [f"-I/run/in/victim {_OBJECT}"] if victim else []
+        words += [outside.arguments(compiler, build, "src")]
+        words += [_runtime(build, *([victim.build] if victim else []))] * (kind == "-static")
+        words += ["-lstdc++"] * (kind != "-static" and build.has_cpp)
+        script += f"{' '.join(words)} -o /run/out{folder}/{name}\n"
+    return script
 
 
 def workload(
@@ -159,30 +95,35 @@ def workload(
 ) -> list[Recipe]:
     trees = [debian.binaries(arch, workload.guest_packages)] if workload.guest_packages else []
     if workload.programs or workload.files:
-        # A victim's object already holds the sources of the defense's protect.h.
-        cc, inputs = _protected_cc(arch, defenses, link_protect=not victim)
-        inputs |= _own_files(workload.folder, "src") | _outside_sources(
-            arch, *workload.programs.values()
-        )
+        compiler, builds = Compiler.of(arch, defenses), [*workload.programs.values()]
+        inputs = own_files(workload.folder, "src") | outside.inputs(compiler, *builds)
         if victim:
             inputs["object"] = victim_object(arch, victim, defenses)
-            inputs |= _own_files(victim.folder, "victim")
-            cc += " -I/run/in/victim /run/in/object/victim.o"
-        script = _link(arch, cc, workload.programs)
+            inputs |= own_files(victim.folder, "victim")
+            builds.append(victim.build)
+        script = _link(compiler, workload.programs, victim)
         for name in workload.files:
             inputs[f"files/{name}"] = workload.folder / name
         if workload.files:
             script += f"mkdir /run/out{SHARE}; cp -r /run/in/files /run/out{SHARE}/{workload.name}"
-        trees.append(_protected(arch, workload.name, script, inputs, defenses))
-    return trees
+        trees.append(compiler.recipe(workload.name, script, inputs, builds))
+    return [stopwatch(arch), *trees]
+
+
+def stopwatch(arch: Arch) -> Recipe:
+    script = (
+        f"{_PRELUDE}{arch.cc} {CFLAGS} -static -s -I/run/in/lib /run/in/lib/stopwatch/*.c "
+        f"-o /run/out{BIN}/{STOPWATCH}"
+    )
+    return Compiler.of(arch).recipe("stopwatch", script, {}, [])
 
 
 def defense(arch: Arch, defense: Defense) -> list[Recipe]:
     if not defense.programs:
         return []
-    script = _link(arch, f"{arch.cc} {CFLAGS}", defense.programs)
-    inputs = _defense_files(defense, "src") | _outside_sources(arch, *defense.programs.values())
-    return [Recipe(f"{defense.name}-{arch.name}", script, inputs, arch.compiler_packages)]
+    compiler, builds = Compiler.of(arch), [*defense.programs.values()]
+    inputs = defense_files(defense, "src") | outside.inputs(compiler, *builds)
+    return [compiler.recipe(defense.name, _link(compiler, defense.programs), inputs, builds)]
 
 
 def base(arch: Arch) -> Recipe:

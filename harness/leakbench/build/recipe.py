@@ -216,6 +216,9 @@ class Recipe:
     def _cause(self) -> str:
         lines = self.log.read_text(errors="replace").strip().splitlines() or ["no output"]
         said = [line for line in lines if not line.startswith("+")] or lines
+        if missing := next((line for line in said if "undefined reference to" in line), None):
+            symbol = missing.partition("undefined reference to")[2].strip()
+            return f"nothing defines {symbol}; add its file to `sources`, or its package to `libraries`"
         return next((line for line in said if "error:" in line.lower()), said[-1])[:300]
 
 

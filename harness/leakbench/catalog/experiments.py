@@ -32,6 +32,7 @@ class LeakageStudy(Study):
     attacks: list[Name | Literal["*"]] = Field(min_length=1)
     victims: list[Name] = []  # in place of the attacks' own
     params: dict[Name, list[Name]] = {}
+    every_form: bool = False  # all values of all parameters, in place of `params`
 
     @property
     def subjects(self) -> list[str]:

@@ -11,7 +11,7 @@ from leakbench.catalog import reader
 from leakbench.catalog.circuits import Circuit
 from leakbench.catalog.experiments import EVERY, Experiment, LeakageStudy, OverheadStudy, Study
 from leakbench.catalog.machines import Machine
-from leakbench.catalog.manifests import Attack, Defense, Demands, Manifest, Victim, Workload
+from leakbench.catalog.manifests import Attack, Defense, Demands, Manifest, Stops, Victim, Workload
 from leakbench.errors import BadInput, suggest
 from leakbench.formats.benchmarks import READERS
 from leakbench.results.claim import Claim
@@ -130,10 +130,21 @@ class Catalog:
                 check_name(benchmark.output, READERS, "output format", where)
         for defense in self.defenses.values():
             self._check_needs([defense], defense.path)
+            for use in [defense, *defense.variants.values()]:
+                self._check_stops(use.stops, f"{defense.path}: stops")
             if defense.name == UNDEFENDED:
                 raise BadInput(f"{defense.path}: name: '{UNDEFENDED}' is the baseline; rename it")
         for experiment in self.experiments.values():
             self._check_experiment(experiment)
+
+    def _check_stops(self, stops: Stops, where: str) -> None:
+        for name, limits in stops.items():
+            check_name(name, self.attacks, "attack", where)
+            known: dict[str, Collection[str]] = {"victim": self.victims, **self.attacks[name].params}
+            for param, values in limits.items():
+                check_name(param, known, f"{name} parameter", f"{where}.{name}")
+                for value in values:
+                    check_name(value, known[param], param, f"{where}.{name}.{param}")
 
     def _check_needs(self, demands: Iterable[Demands], path: Path) -> None:
         known = {*MECHANISMS, *(m for twin in self.machines.values() for m in twin.mechanisms)}

@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: MIT
 """The fields of attack, victim, workload and defense manifests."""
 
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     PrivateAttr,
@@ -43,6 +46,13 @@ def _anywhere(path: Path, info: ValidationInfo) -> Path:
 
 File = Annotated[str, AfterValidator(_beside_manifest)]
 LocalPath = Annotated[Path, AfterValidator(_anywhere)]
+# By attack, the values of its parameters, or of `victim`. A bare list of attacks means all values.
+Stops = Annotated[
+    dict[Name, dict[Name, list[Name]]],
+    BeforeValidator(
+        lambda given: {str(name): {} for name in given} if isinstance(given, list) else given
+    ),
+]
 
 
 class Strict(BaseModel):
@@ -72,27 +82,27 @@ class DebianSource(Strict):
 
     sources: list[str] = []
     include: list[str] = []
+    make: str | None = Field(None, min_length=1)  # the command of its own build system
+    packages: list[Package] = []  # the tools that `make` needs
 
 
-class Checkout(Strict):
-    """What a build takes from the user's own source tree, by paths inside it."""
+class Checkout(DebianSource):
+    """The same from the user's own source tree."""
 
     path: LocalPath
-    sources: list[str] = []
-    include: list[str] = []
 
     @model_validator(mode="after")
     def _inside(self) -> "Checkout":
         for name in [*self.sources, *self.include]:
             if Path(name).is_absolute() or ".." in Path(name).parts:
                 raise ValueError(f"'{name}' is outside {self.path}; choose a `path` above it")
-            if not (self.path / name).exists():
+            if not (self.make or (self.path / name).exists()):
                 raise ValueError(f"'{name}' does not exist in {self.path}")
         return self
 
 
 class Build(Strict):
-    """C sources that make one static program or, if its name ends in .so, a shared library."""
+    """C or C++ that makes one static program or, if its name ends in .so, a shared library."""
 
     sources: list[File] = Field(min_length=1)
     cflags: list[str] = []
@@ -100,6 +110,15 @@ class Build(Strict):
     debian: dict[Package, DebianSource] = {}
     checkout: Checkout | None = None
     libraries: list[Package] = []  # Debian's -dev packages, for the target's architecture
+
+    @property
+    def trees(self) -> list[DebianSource]:
+        return [*self.debian.values(), *filter(None, [self.checkout])]
+
+    @property
+    def has_cpp(self) -> bool:
+        names = [*self.sources, *(name for tree in self.trees for name in tree.sources)]
+        return any(Path(name).suffix in (".cc", ".cpp", ".cxx", ".c++", ".C") for name in names)
 
 
 class Demands(Strict):
@@ -156,6 +175,8 @@ class Attack(Manifest, Fixture):
     classes: int | None = Field(None, ge=2)
     channels: int = Field(1, ge=1)
     events: Events | None = None
+    traces: int | None = Field(None, ge=1)  # the secrets that it follows the victim's program on
+    any_victim: bool = False  # `--victim` runs it on each
     params: dict[Name, Annotated[dict[Name, Choice], Field(min_length=1)]] = {}
     trial_seconds: Seconds = {}
     modelled: bool = False  # its observer is a model, so its rows are never `measured`
@@ -165,9 +186,23 @@ class Attack(Manifest, Fixture):
     def choices(self, params: dict[str, str]) -> list[Choice]:
         return [its[params.get(key, next(iter(its)))] for key, its in self.params.items()]
 
+    def forms(self, wanted: Mapping[str, Sequence[str]]) -> Iterator[dict[str, str]]:
+        """Each mix of the `wanted` values, as its rows' params. Others keep their defaults."""
+        choices = [
+            [value for value in wanted.get(key, ()) if value in its] or [*its][:1]
+            for key, its in self.params.items()
+        ]
+        for values in itertools.product(*choices):
+            chosen = zip(self.params, values, strict=True)
+            yield {key: value for key, value in chosen if not self.params[key][value].implied}
+
+    @property
+    def every_form(self) -> list[dict[str, str]]:
+        return [*self.forms({key: [*its] for key, its in self.params.items()})]
+
     @model_validator(mode="after")
     def _is_one_kind(self) -> "Attack":
-        if [bool(self.victim), bool(self.classes)] != [not self.events] * 2:
+        if [bool(self.victim), bool(self.classes or self.traces)] != [not self.events] * 2:
             raise ValueError("give either `victim` and `classes`, or `events`")
         for key, its in self.params.items():
             if any(choice.implied for choice in [*its.values()][1:]):
@@ -230,8 +265,8 @@ class Protect(Strict):
 class Toolchain(Strict):
     """A compiler of the defense's own. `build` reads `sources` and writes to $OUT."""
 
-    build: str = Field(min_length=1)
-    sources: list[File] = Field(min_length=1)
+    build: str = ""  # none, if its `packages` are all that it takes
+    sources: list[File] = []
     packages: list[Package] = []
     seconds: float = Field(10, gt=0)
 
@@ -245,6 +280,7 @@ class Variant(Strict):
     cc: str | None = None
     launchers: dict[Role, str] = {}
     check: str | None = None
+    stops: Stops = {}
 
 
 class Defense(Manifest, Demands, Variant):
@@ -259,7 +295,8 @@ class Defense(Manifest, Demands, Variant):
     @model_validator(mode="after")
     def _has_what_cc_names(self) -> "Defense":
         uses: list[Variant] = [self, *self.variants.values()]
-        if not self.toolchain and any("{toolchain}" in (each.cc or "") for each in uses):
+        built = self.toolchain and self.toolchain.build
+        if not built and any("{toolchain}" in (each.cc or "") for each in uses):
             raise ValueError("`cc` names {toolchain}; add a `toolchain` that builds it")
         return self
 
@@ -272,6 +309,17 @@ class Defense(Manifest, Demands, Variant):
         changed = self.model_copy(update={k: getattr(variant, k) for k in variant.model_fields_set})
         changed._variant = name
         return changed
+
+    def claims(self, attack: Attack, params: Mapping[str, str], victim: str | None) -> bool:
+        """Whether that test lies inside the threat model of its authors."""
+        its = {key: next(iter(values)) for key, values in attack.params.items()}
+        its |= {**params, "victim": victim or attack.victim or ""}
+        limits = self.stops.get(attack.name)
+        return limits is not None and all(its[key] in values for key, values in limits.items())
+
+    @property
+    def only_compiles(self) -> bool:
+        return not (self.changes_host or self.launchers)
 
     @property
     def changes_host(self) -> bool:

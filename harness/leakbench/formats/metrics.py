@@ -8,12 +8,15 @@ from leakbench.errors import BadInput
 from leakbench.formats.measurement import Measurement, number
 
 SIGNATURE = re.compile(r"^metric \S+ [\d.]\S* \S", re.M)
+# The harness adds this, a benchmark's name and its seconds, as the last line.
+ELAPSED = "leakbench-elapsed"
 
 
 def read(text: str) -> Iterator[Measurement]:
-    for line in text.splitlines():
-        if not line.startswith("metric "):
-            continue
+    lines = [line for line in text.splitlines() if line.startswith("metric ")]
+    if not lines and (timed := re.search(rf"^{ELAPSED} (\S+) ([\d.]+)\n\Z", text, re.M)):
+        yield Measurement(f"{timed[1]}-elapsed", float(timed[2]), "s", False, {})
+    for line in lines:
         try:
             _, name, value, unit, *rest = line.split()
             params = {key: number(given) for key, given in (word.split("=") for word in rest)}

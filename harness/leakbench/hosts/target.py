@@ -46,6 +46,11 @@ class Target(ABC):
                     f"{attack.name} profiles the victim's unmarked code, and {defense.name} may "
                     "run another copy between the marks, so its silence would mean nothing"
                 )
+        for attack in (each for each in demands if isinstance(each, Attack) and each.traces):
+            beyond: list[Manifest] = [each for each in setup.defenses if not each.only_compiles]
+            beyond += [each for each in demands if isinstance(each, Victim) and each.modules]
+            if beyond:
+                return f"{attack.name} sees one program alone, and {beyond[0].name} works outside it"
         return self._obstacle(setup, demands)
 
     @abstractmethod

@@ -42,7 +42,12 @@ class Job:
 
     @property
     def recipes(self) -> list[Recipe]:
-        return [*self.target.recipes(self.setup), *self.trees]
+        return [*(self.target.recipes(self.setup) if self.on_target else []), *self.trees]
+
+    @property
+    def on_target(self) -> bool:
+        """False if the target only says what to build for."""
+        return not self.tests[0].traces
 
     @cached_property
     def builds(self) -> dict[str, Recipe]:

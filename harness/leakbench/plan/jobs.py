@@ -11,7 +11,8 @@ from dataclasses import replace
 from leakbench.build import programs
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
-from leakbench.catalog.manifests import Attack, Demands, Fixture, Setting, Victim, Workload
+from leakbench.catalog.manifests import Attack, Benchmark, Demands, Fixture, Setting, Victim, Workload
+from leakbench.formats import metrics
 from leakbench.hosts.setup import Setup
 from leakbench.hosts.target import Target
 from leakbench.plan.job import PART, Job
@@ -28,6 +29,8 @@ REPETITIONS = {
     ("full", "measured"): 10,
     ("full", "modelled"): 5,
 }
+# An attack that works in a process or not, by chance, passes for stopped once in 4**5 rows at most.
+ATTACK_REPLICATES = 5
 UNPATCHED = "unpatched"
 
 
@@ -44,6 +47,15 @@ def _baseline_name(setup: Setup) -> str:
 def defense_trees(target: Target, setup: Setup) -> list[Recipe]:
     own = [tree for each in setup.defenses for tree in programs.defense(target.arch, each)]
     return [programs.base(target.arch), *own, *target.modules(setup, setup.defenses)]
+
+
+def _command(name: str, benchmark: Benchmark, launcher: str, *, outside: bool) -> str:
+    """One that names no format is timed too, in case it prints no figure of its own."""
+    command = f"/bin/sh -ec {shlex.quote(benchmark.run)}"
+    if outside or "output" in benchmark.model_fields_set:
+        return f"{launcher} {command}"
+    said = f"printf '\\n{metrics.ELAPSED} %s %s\\n' {name} $(cat /tmp/.elapsed) >&2"
+    return f"{launcher} {programs.BIN}/{programs.STOPWATCH} /tmp/.elapsed {command} && {said}"
 
 
 class JobMaker:
@@ -77,11 +89,18 @@ class JobMaker:
             if test.unsupported:
                 yield self._job(setup, [], [test])
             elif isinstance(subject, Attack):
-                yield self._attack(subject, victim, comparison.params, setup, test)
+                for replicate in range(self._replicates(subject)):
+                    run = replace(setup, replicate=replicate)
+                    this = test.model_copy(update={"replicate": replicate})
+                    yield self._attack(subject, victim, comparison.params, run, this)
             else:
                 yield from self._workload(subject, victim, setup, test)
 
     def _test(self, comparison: Comparison, setup: Setup, unsupported: str | None) -> Test:
+        subject, claimed = comparison.subject, None
+        if isinstance(subject, Attack) and any(each.stops for each in setup.defenses):
+            form = (subject, comparison.params, comparison.victim)
+            claimed = any(each.claims(*form) for each in setup.defenses)
         return Test(
             id="",
             kind="attack" if isinstance(comparison.subject, Attack) else "workload",
@@ -99,7 +118,9 @@ class JobMaker:
             baseline=comparison.against_name or _baseline_name(setup),
             stands_in=bool(setup.defenses) and setup.defenses == comparison.against,
             unsupported=unsupported,
-            modelled=isinstance(comparison.subject, Attack) and comparison.subject.modelled,
+            modelled=isinstance(subject, Attack) and (subject.modelled or bool(subject.traces)),
+            traces=isinstance(subject, Attack) and bool(subject.traces),
+            claimed=claimed,
         )
 
     def _seed(self, test: Test) -> int:
@@ -108,9 +129,17 @@ class JobMaker:
         names += [variant] if (variant := test.row_params.get(VARIANT)) else []
         return int(_digest(names), 16) % 2**31
 
+    def _replicates(self, attack: Attack) -> int:
+        noisy = self._evidence == "measured" and not (attack.modelled or attack.traces)
+        return ATTACK_REPLICATES if noisy else 1
+
     def _trials(self, attack: Attack) -> int:
+        """Of one replicate."""
+        if attack.traces:
+            return self._request.trials or attack.traces
         if attack.events:
-            return self._request.trials or attack.events.trials[self._evidence]
+            share = attack.events.trials[self._evidence] / self._replicates(attack)
+            return self._request.trials or math.ceil(share)
         assert attack.classes
         wanted = self._request.trials or trials_needed(attack.classes, attack.channels)
         return math.ceil(wanted / attack.classes) * attack.classes
@@ -136,6 +165,8 @@ class JobMaker:
         test = test.model_copy(update=planned | {"script": script, "seconds": seconds})
         owners: list[Attack | Victim] = [attack, victim] if victim else [attack]
         settings = tuple(setting for each in owners for setting in each.settings)
+        if attack.traces and victim:
+            return self._job(setup, programs.traced(self._target.arch, attack, victim, setup.defenses), [test])
         tree = programs.attack(self._target.arch, attack, victim, setup.defenses)
         return self._job(setup, [tree, *self._target.modules(setup, owners)], [test], settings)
 
@@ -158,7 +189,7 @@ class JobMaker:
                 "benchmark": name,
                 "output": each.output,
                 "averaged": each.averaged,
-                "script": f"{exports}{launcher} /bin/sh -ec {shlex.quote(each.run)}",
+                "script": exports + _command(name, each, launcher, outside=bool(workload.tool)),
                 "seconds": each.seconds.get(self._evidence, 2),
                 "outside": bool(workload.tool),
             }
@@ -180,19 +211,20 @@ class JobMaker:
         tests: list[Test],
         settings: tuple[Setting, ...] = (),
     ) -> Job:
-        first, trees = tests[0], [*defense_trees(self._target, setup), *trees]
+        first = tests[0]
+        trees = trees if first.traces else [*defense_trees(self._target, setup), *trees]
         seed = self._seed(first)
         job = Job(self._target, setup, seed, trees, tests, settings, self._request.timeout)
         inputs = [
             self._target.identity(),
             [recipe.id for recipe in job.recipes],
             [
-                each.model_dump(mode="json", exclude={"summary", "variants"})
+                each.model_dump(mode="json", exclude={"summary", "variants", "stops"})
                 for each in setup.defenses
             ],
             [setup.boot, setup.cpus, seed],
             [setting.model_dump() for setting in settings],
-            [test.model_dump(exclude={"seconds"}) for test in tests],
+            [test.model_dump(exclude={"seconds", "claimed"}) for test in tests],
         ]
         name = f"{first.machine}.{first.subject}.{first.defense}.{_digest(inputs)}"
         for test in tests:

@@ -71,6 +71,7 @@ class Plan:
             machines={job.target.name: job.target.info for job in self.planned},
             python_packages={name: metadata.version(name) for name in _RECORDED},
             descriptions={name: each.summary for name, each in manifests.items() if name in names},
+            forms={name: its.every_form for name, its in catalog.attacks.items() if name in names},
         )
         claims = claimed.claims(catalog, self.request) or [*catalog.claims.values()]
         return StoredPlan(tests=tests, provenance=provenance, claims=claims)
@@ -92,5 +93,6 @@ def make(request: Request, catalog: Catalog | None = None, *, dry_run: bool = Fa
         raise BadInput("no experiment matches these options; name an --attack or a --workload")
     plan = Plan(request, catalog, planned)
     for target in plan.targets.values():
-        target.require([job.setup for job in plan.jobs.values() if job.target is target])
+        its = (job for job in plan.jobs.values() if job.target is target and job.on_target)
+        target.require([job.setup for job in its])
     return plan

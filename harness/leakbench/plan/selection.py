@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Which comparisons a request asks of a machine: the experiments, narrowed by the filters."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -62,7 +61,16 @@ def comparisons(catalog: Catalog, request: Request, target: Target) -> list[Comp
         found = _named_victims(catalog, request, found)
     named = bool(request.attacks or request.workloads or request.victims)
     found = [part for each in _named_defenses(found, asked, named) for part in _by_kernel(each)]
+    if request.victims and not request.attacks:
+        found = [each for each in found if not _blind_to_defense(each)]
     return _merge(iter([*(each.reference for each in found if each.victim), *found]))
+
+
+def _blind_to_defense(comparison: Comparison) -> bool:
+    """Nobody asked for this test by name, so it is left out where it could only be unsupported."""
+    traces = isinstance(comparison.subject, Attack) and comparison.subject.traces
+    defenses = (each for stack in comparison.stacks for each in stack)
+    return bool(traces) and not all(each.only_compiles for each in defenses)
 
 
 def _unasked_hazard(subject: Attack | Workload, request: Request) -> bool:
@@ -126,9 +134,13 @@ def _named_victims(catalog: Catalog, request: Request, found: list[Comparison]) 
         check_name(name, catalog.victims, "victim", "--victim")
         planned = [each for each in found if each.victim == name]
         attacks = request.attacks or catalog.victims[name].attacks
-        if not (planned or attacks):
-            raise BadInput(f"--victim {name}: its manifest lists no `attacks`; name an --attack")
-        kept += planned or _expand(catalog, LeakageStudy(attacks=attacks, victims=[name]))
+        if attacks and not planned:
+            planned += _expand(catalog, LeakageStudy(attacks=attacks, victims=[name]))
+        had = {each.subject.name for each in planned}
+        usual = [key for key, its in catalog.attacks.items() if its.any_victim and key not in had]
+        if usual and not request.attacks:
+            planned += _expand(catalog, LeakageStudy(attacks=usual, victims=[name]))
+        kept += planned
     return kept
 
 
@@ -151,13 +163,7 @@ def _expand(catalog: Catalog, study: Study) -> Iterator[Comparison]:
             if study.victims and not attack.victim:
                 raise BadInput(f"{attack.name} counts events and takes no victim; leave that out")
             victims: Sequence[str | None] = study.victims or (attack.victim,)
-            choices = [
-                [value for value in study.params.get(key, ()) if value in its] or [*its][:1]
-                for key, its in attack.params.items()
-            ]
-            for values in itertools.product(*choices):
-                chosen = zip(attack.params, values, strict=True)
-                params = {k: value for k, value in chosen if not attack.params[k][value].implied}
+            for params in attack.every_form if study.every_form else attack.forms(study.params):
                 for victim in victims:
                     other = None if victim == attack.victim else victim
                     yield Comparison(attack, params, baseline, list(stacks), other)

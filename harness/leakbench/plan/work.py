@@ -69,7 +69,8 @@ class Work:
     def setups(self) -> dict[Target, list[Setup]]:
         found: dict[Target, list[Setup]] = {}
         for job in self.left:
-            found.setdefault(job.target, []).append(job.setup)
+            if job.on_target:
+                found.setdefault(job.target, []).append(job.setup)
         return found
 
     def warnings(self) -> list[str]:

@@ -39,6 +39,7 @@ def merge(summaries: Mapping[Path, Summary]) -> Summary:
         ours.runs += theirs.runs
         ours.machines |= theirs.machines
         ours.descriptions |= theirs.descriptions
+        ours.forms |= theirs.forms
         ours.packages = versions.merged([ours.packages, theirs.packages])
         ours.python_packages = versions.merged([ours.python_packages, theirs.python_packages])
     _drop_unsupported_claims(merged)

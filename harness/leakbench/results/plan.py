@@ -39,6 +39,8 @@ class Test(BaseModel):
     unsupported: str | None = None  # why it cannot run here
     trials: int = 0
     events: str | None = None  # what it counts, if it is an attack without a secret
+    traces: bool = False  # it emulates the victim's program, on the machine that runs leakbench
+    claimed: bool | None = None  # inside the threat model of a defense, if any states one
     modelled: bool = False  # even on a measured machine
     benchmark: str | None = None
     output: str | None = None
@@ -63,7 +65,7 @@ class Test(BaseModel):
     def label(self) -> str:
         what = f"{self.subject} {self.benchmark}" if self.benchmark else self.subject
         params = "".join(f" {key}={value}" for key, value in self.row_params.items())
-        run = f", run {self.replicate + 1}" if self.kind == "workload" else ""
+        run = f", run {self.replicate + 1}" if self.kind == "workload" or self.replicate else ""
         return f"{what}{params} under {self.defense}{' (control)' * self.control}{run}"
 
 

@@ -25,6 +25,30 @@ class EventCount(BaseModel):
     rate_upper: float  # the exact one-sided 95% bound on the chance that a trial has any
 
 
+class Place(BaseModel):
+    """An instruction of the victim."""
+
+    function: str
+    symbol: str  # and offset
+    file: str | None = None  # without debug information, there is none
+    line: int | None = None
+    source: dict[int, str] = {}  # the lines around it
+
+
+class LeakSite(Place):
+    """All the instructions of one line that leak in one way."""
+
+    kind: Literal["address", "branch"]
+    grain: Literal["byte", "line", "page"]  # the coarsest observer that sees it
+    bits: float
+    instructions: int = 1
+    caller: Place | None = None  # the nearest with a source line, if this has none
+
+    @property
+    def where(self) -> str:
+        return f"{self.function} ({self.file}:{self.line})" if self.file else self.symbol
+
+
 class LeakageRow(BaseModel):
     attack: str
     defense: str
@@ -41,6 +65,10 @@ class LeakageRow(BaseModel):
     recovery_p_value: float | None = None  # that guessing would do as well
     recovered_by_key: list[int] = []
     events: EventCount | None = None  # in place of `p_value` and `bits`
+    bits_by_replicate: list[float] = []  # 0 for a process that showed no leak by itself
+    sites: list[LeakSite] = []  # most bits first
+    disarmed: bool = False  # the defense only took away the attack's tool
+    claimed: bool | None = None  # inside the defense's threat model, if it states one
     params: Params = {}
     view: str | None = None  # the view of the data that leaked most
     failed: bool = False  # its run failed or has not happened
@@ -49,6 +77,11 @@ class LeakageRow(BaseModel):
     notes: dict[str, str] = {}  # what the attacker said about itself, such as its threshold
     charts: dict[str, Chart] = {}  # figures that the attacker described
     table: str | None = None  # its trials, relative to the results folder
+
+    @property
+    def is_control(self) -> bool:
+        """An attack on its own victim, with no defense."""
+        return self.defense == UNDEFENDED and "victim" not in self.params
 
 
 class OverheadRow(BaseModel):
@@ -126,6 +159,7 @@ class Provenance(BaseModel):
     packages: dict[str, str] = {}  # Debian packages and their versions
     python_packages: dict[str, str] = {}
     descriptions: dict[str, str] = {}  # one line about each attack, defense and workload
+    forms: dict[str, list[Params]] = {}  # of each attack, all mixes of its parameters
 
     @property
     def snapshot(self) -> str:

@@ -31,6 +31,11 @@ _UNCONTROLLED = {
 }
 
 
+def uncontrolled(control: Control) -> str | None:
+    """Why a silence beside that control would mean nothing."""
+    return _UNCONTROLLED.get(control)
+
+
 def decide(
     assessment: Assessment, control: Control, control_bits: Sequence[float] = ()
 ) -> Decision:

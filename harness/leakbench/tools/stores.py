@@ -42,12 +42,13 @@ class Trace:
 
 def verifier() -> Recipe:
     script = f"""cd /run/in
-gcc {programs.CFLAGS} -Iobserver $(pkg-config --cflags glib-2.0) verifier/*.c observer/stores.c \\
-    -lunicorn -lglib-2.0 -o /run/out/verifier
+gcc {programs.CFLAGS} -Iobserver -Ilib $(pkg-config --cflags glib-2.0) verifier/*.c \\
+    observer/{{load,run,stores}}.c lib/shuffle.c -lunicorn -lglib-2.0 -o /run/out/verifier
 """
     inputs = {
         "verifier": paths.shipped() / "platforms/stores",
         "observer": paths.shipped() / "attacks/observer",
+        "lib": paths.shipped() / "attacks/lib",
     }
     packages = ("gcc", "libc6-dev", "libglib2.0-dev", "libunicorn-dev", "pkgconf")
     return Recipe("verifier", script, inputs, packages)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Running one job on its host, and storing a result for each of its tests whatever happens."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from leakbench.build import root
@@ -13,6 +13,7 @@ from leakbench.plan.job import Job
 from leakbench.results.plan import Test
 from leakbench.results.raw import STDERR, RawFiles, Result
 from leakbench.storage import write_atomic
+from leakbench.workflow import tracing
 
 
 def run(job: Job, out: Path) -> None:
@@ -23,6 +24,9 @@ def run(job: Job, out: Path) -> None:
             recipe.ensure()
         shared.packages, shared.kernel_config = job.versions(), _keep_kernel_config(job, out)
         shared.snapshot, shared.fallback = root.snapshot(), root.fallback().get("reason", "")
+        if not job.on_target:
+            _store(job.tests[0], tracing.run(job), shared, out, lambda: None)
+            return
         with job.target.host(job.setup, seed=job.seed, console=out / console) as host:
             host.install([tree.output for tree in job.trees])
             shared.facts = {"Kernel": host.run("uname -r", timeout=60).stdout.decode().strip()}
@@ -32,6 +36,8 @@ def run(job: Job, out: Path) -> None:
                     waiting.pop(0)
     except LeakbenchError as error:
         # Even with no test left: a lab host's journal still has what was not put back.
+        if isinstance(error, HostLost) and job.tests[0].victim and waiting:
+            error = HostLost(f"{error}; the victim may hang, or need a longer --timeout")
         notice(str(error))
         abandon(waiting, shared.ended(error, console if (out / console).exists() else None), out)
 
@@ -43,7 +49,7 @@ def abandon(tests: Sequence[Test], why: Result, out: Path) -> None:
 
 def _keep_kernel_config(job: Job, out: Path) -> str | None:
     """The cache may be gone by the time that somebody asks how the kernel was built."""
-    for recipe in job.target.recipes(job.setup):
+    for recipe in job.target.recipes(job.setup) if job.on_target else []:
         for config in (recipe.output / "config", recipe.output / "boot" / "config"):
             if config.is_file():
                 if not (out / (name := f"kernels/{recipe.key}.config")).exists():
@@ -53,23 +59,29 @@ def _keep_kernel_config(job: Job, out: Path) -> str | None:
 
 
 def _measure(job: Job, host: Host, test: Test, shared: Result, out: Path) -> None:
-    files = RawFiles(out, test.id)
     script = host.outside(test.script) if test.outside else test.script
     done = host.run(settings.ENVIRONMENT + script, timeout=job.patience(test), measure=True)
+
+    def accept() -> None:
+        settings.verify(host, job.setup.defenses)
+        if test.output:
+            benchmarks.read(test.output, done.stdout, done.stderr)
+        job.target.measured(job.setup)
+
+    _store(test, done, shared, out, accept)
+
+
+def _store(
+    test: Test, done: Completed, shared: Result, out: Path, accept: Callable[[], None]
+) -> None:
+    files = RawFiles(out, test.id)
     try:
-        _accept(job, host, test, done)
+        settings.require_success(done, test.benchmark or test.subject)
+        accept()
     except HostLost:
         raise
     except LeakbenchError as error:
         result = shared.ended(error, f"{files.relative}/{STDERR}")
     else:
-        job.target.measured(job.setup)
         result = shared.ended()
     files.save(result, done.stdout, done.stderr)
-
-
-def _accept(job: Job, host: Host, test: Test, done: Completed) -> None:
-    settings.require_success(done, test.benchmark or test.subject)
-    settings.verify(host, job.setup.defenses)
-    if test.output:
-        benchmarks.read(test.output, done.stdout, done.stderr)

@@ -12,6 +12,10 @@
 
 #define PAGE 4096
 #define RELOCATED_TO 0x400000
+/* As on a Raspberry Pi 4, which has no instructions for AES or SHA. */
+#define ARM_FP_AND_SIMD 3
+/* With its caches of freed blocks, malloc() would give other addresses at each call. */
+#define STEADY_HEAP "GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0"
 
 static void read_at(int file, void *into, size_t bytes, off_t offset)
 {
@@ -34,13 +38,14 @@ static void lay_out_stack(struct process *process, char **argv, const Elf64_Ehdr
 	while (argv[count])
 		count++;
 	getrandom(entropy, sizeof(entropy), GRND_INSECURE);
-	/* The count, the arguments and their end, and an empty environment. */
-	uint64_t words[count + 3];
+	/* The count, the arguments and their end, and the environment and its end. */
+	uint64_t words[count + 4];
 	const uint64_t auxiliary[][2] = {
 		{ AT_PHDR, headers },
 		{ AT_PHENT, header->e_phentsize },
 		{ AT_PHNUM, header->e_phnum },
 		{ AT_PAGESZ, PAGE },
+		{ AT_HWCAP, process->arch == UC_ARCH_ARM64 ? ARM_FP_AND_SIMD : 0 },
 		{ AT_ENTRY, process->entry },
 		{ AT_RANDOM, push(process, entropy, 16) },
 		{ AT_NULL, 0 },
@@ -49,7 +54,8 @@ static void lay_out_stack(struct process *process, char **argv, const Elf64_Ehdr
 	words[0] = count;
 	for (uint64_t i = 0; i < count; i++)
 		words[i + 1] = push(process, argv[i], strlen(argv[i]) + 1);
-	words[count + 1] = words[count + 2] = 0;
+	words[count + 1] = words[count + 3] = 0;
+	words[count + 2] = push(process, STEADY_HEAP, sizeof(STEADY_HEAP));
 	process->stack -= (process->stack - sizeof(words)) % 16;
 	push(process, auxiliary, sizeof(auxiliary));
 	push(process, words, sizeof(words));
@@ -67,7 +73,10 @@ struct process process_load(char **argv)
 	if (file < 0 || process.memory == MAP_FAILED)
 		err(EXIT_FAILURE, "cannot load the program");
 	read_at(file, &header, sizeof(header), 0);
-	process.arch = header.e_machine == EM_AARCH64 ? UC_ARCH_ARM64 : UC_ARCH_X86;
+	process.name = "the program";
+	process.arch = header.e_machine == EM_AARCH64 ? UC_ARCH_ARM64 :
+		       header.e_machine == EM_RISCV   ? UC_ARCH_RISCV :
+							UC_ARCH_X86;
 	process.base = header.e_type == ET_DYN ? RELOCATED_TO : 0;
 	process.entry = process.base + header.e_entry;
 	for (int i = 0; i < header.e_phnum; i++) {

@@ -4,16 +4,25 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "process.h"
+#include "shuffle.h"
+#include "status.h"
+#include "stores.h"
+#include "traced.h"
 
 #define PAGE 4096
 #define ARCH_SET_FS 0x1002
+#define ARM_UNDEFINED 1
 #define ARM_SUPERVISOR_CALL 2
+#define RISCV_ILLEGAL 2
+#define RISCV_USER_CALL 8
+#define RISCV_FLOATS_ON 0x2000
 
 enum call {
 	READ,
@@ -35,25 +44,35 @@ enum call {
 	VFORK,
 	EXECVE,
 	TGKILL,
+	FUTEX,
+	GETPID,
 	CALLS
 };
 
 static const struct convention {
 	int numbers[CALLS];
-	int number, arguments[4], result, stack, pc;
+	int number, arguments[4], result, stack, pc, link;
 } x86 = {
-	{ 0, 1, 257, 3, 8, 12, 9, 11, 10, 318, 228, 158, 60, 231, 56, 435, 58, 59, 234 },
+	{ 0, 1, 257, 3, 8, 12, 9, 11, 10, 318, 228, 158, 60, 231, 56, 435, 58, 59, 234, 202, 39 },
 	UC_X86_REG_RAX,
 	{ UC_X86_REG_RDI, UC_X86_REG_RSI, UC_X86_REG_RDX, UC_X86_REG_R10 },
-	UC_X86_REG_RAX, UC_X86_REG_RSP, UC_X86_REG_RIP,
+	UC_X86_REG_RAX, UC_X86_REG_RSP, UC_X86_REG_RIP, 0,
 }, arm = {
-	{ 63, 64, 56, 57, 62, 214, 222, 215, 226, 278, 113, -1, 93, 94, 220, 435, -1, 221, 131 },
+	{ 63, 64, 56, 57, 62, 214, 222, 215, 226, 278, 113, -1, 93, 94, 220, 435, -1, 221, 131, 98,
+	  172 },
 	UC_ARM64_REG_X8,
 	{ UC_ARM64_REG_X0, UC_ARM64_REG_X1, UC_ARM64_REG_X2, UC_ARM64_REG_X3 },
-	UC_ARM64_REG_X0, UC_ARM64_REG_SP, UC_ARM64_REG_PC,
+	UC_ARM64_REG_X0, UC_ARM64_REG_SP, UC_ARM64_REG_PC, UC_ARM64_REG_LR,
+}, riscv = {
+	{ 63, 64, 56, 57, 62, 214, 222, 215, 226, 278, 113, -1, 93, 94, 220, 435, -1, 221, 131, 98,
+	  172 },
+	UC_RISCV_REG_A7,
+	{ UC_RISCV_REG_A0, UC_RISCV_REG_A1, UC_RISCV_REG_A2, UC_RISCV_REG_A3 },
+	UC_RISCV_REG_A0, UC_RISCV_REG_SP, UC_RISCV_REG_PC, UC_RISCV_REG_RA,
 };
 
 static const struct convention *convention;
+static const struct process *running;
 static char *memory;
 /* The heap grows up to `mapped`, which grows down from the stack. Neither is used twice. */
 static uint64_t heap, mapped = PROCESS_BYTES - STACK_BYTES;
@@ -67,10 +86,25 @@ static uint64_t get(uc_engine *engine, int reg)
 	return value;
 }
 
+uint64_t process_stack_pointer(uc_engine *engine)
+{
+	return get(engine, convention->stack);
+}
+
+uint64_t process_return_address(uc_engine *engine)
+{
+	uint64_t address = 0;
+
+	if (convention->link)
+		return get(engine, convention->link);
+	uc_mem_read(engine, process_stack_pointer(engine), &address, sizeof(address));
+	return address;
+}
+
 static void *buffer(uint64_t address, uint64_t bytes)
 {
 	if (address >= PROCESS_BYTES || bytes > PROCESS_BYTES - address)
-		errx(EXIT_FAILURE, "the program gave a system call a pointer outside its memory");
+		errx(EXIT_FAILURE, "%s gave a system call a pointer outside its memory", running->name);
 	return memory + address;
 }
 
@@ -84,6 +118,15 @@ static long map(uint64_t bytes, uint64_t flags)
 	if (!(flags & MAP_ANONYMOUS) || flags & MAP_FIXED || bytes >= mapped - heap - PAGE)
 		return -ENOMEM;
 	return mapped = (mapped - bytes) / PAGE * PAGE;
+}
+
+static long draw(uint8_t *into, uint64_t bytes)
+{
+	if (!running->entropy)
+		return or_errno(getrandom(into, bytes, GRND_INSECURE));
+	for (uint64_t at = 0; at < bytes; at++)
+		into[at] = next_random(running->entropy);
+	return bytes;
 }
 
 static long carry_out(uc_engine *engine, enum call call, const uint64_t *a)
@@ -106,9 +149,12 @@ static long carry_out(uc_engine *engine, enum call call, const uint64_t *a)
 		return map(a[1], a[3]);
 	case MUNMAP:
 	case MPROTECT:
+	case FUTEX:
 		return 0;
+	case GETPID:
+		return 1;
 	case GETRANDOM:
-		return or_errno(getrandom(buffer(a[0], a[1]), a[1], GRND_INSECURE));
+		return draw(buffer(a[0], a[1]), a[1]);
 	case CLOCK:
 		return or_errno(clock_gettime(a[0], buffer(a[1], sizeof(struct timespec))));
 	case ARCH_PRCTL:
@@ -122,10 +168,9 @@ static long carry_out(uc_engine *engine, enum call call, const uint64_t *a)
 	case CLONE3:
 	case VFORK:
 	case EXECVE:
-		errx(EXIT_FAILURE,
-		     "the program starts a thread or a process; trace one that does not");
+		errx(EXIT_UNSUPPORTED, "%s starts a thread or a process; trace one that does not", running->name);
 	case TGKILL:
-		errx(EXIT_FAILURE, "the program raised signal %d", (int)a[2]);
+		errx(EXIT_FAILURE, "%s raised signal %d: %s", running->name, (int)a[2], strsignal(a[2]));
 	default:
 		return -ENOSYS;
 	}
@@ -142,15 +187,23 @@ static void on_system_call(uc_engine *engine, void *unused)
 		call++;
 	for (int i = 0; i < 4; i++)
 		arguments[i] = get(engine, convention->arguments[i]);
-	result = carry_out(engine, call, arguments);
+	result = number == PROCESS_CALL && running->on_call ? running->on_call(arguments) : carry_out(engine, call, arguments);
 	uc_reg_write(engine, convention->result, &result);
+}
+
+static _Noreturn void lacks_instruction(uc_engine *engine)
+{
+	errx(EXIT_UNSUPPORTED, "Unicorn lacks the instruction at %#lx; build %s without AVX or other recent extensions",
+	     get(engine, convention->pc), running->name);
 }
 
 static void on_exception(uc_engine *engine, uint32_t number, void *unused)
 {
-	if (number != ARM_SUPERVISOR_CALL)
-		errx(EXIT_FAILURE, "the program took exception %u at %#lx", number,
-		     get(engine, convention->pc));
+	if (number == (convention == &arm ? ARM_UNDEFINED : RISCV_ILLEGAL))
+		lacks_instruction(engine);
+	if (number != (convention == &arm ? ARM_SUPERVISOR_CALL : RISCV_USER_CALL))
+		errx(EXIT_FAILURE, "%s crashed at %#lx, with exception %u", running->name,
+		     get(engine, convention->pc), number);
 	on_system_call(engine, unused);
 }
 
@@ -166,7 +219,8 @@ int process_run(uc_engine *engine, const struct process *process)
 	uc_hook hook;
 	uc_err ended;
 
-	convention = process->arch == UC_ARCH_X86 ? &x86 : &arm;
+	convention = process->arch == UC_ARCH_X86 ? &x86 : process->arch == UC_ARCH_ARM64 ? &arm : &riscv;
+	running = process;
 	memory = process->memory;
 	heap = process->heap;
 	/* Stores to pages that may execute are many times slower. */
@@ -179,13 +233,14 @@ int process_run(uc_engine *engine, const struct process *process)
 	else
 		uc_hook_add(engine, &hook, UC_HOOK_INTR, on_exception, NULL, 1, 0);
 	uc_reg_write(engine, convention->stack, &process->stack);
+	if (convention == &riscv)
+		uc_reg_write(engine, UC_RISCV_REG_MSTATUS, &(uint64_t){ RISCV_FLOATS_ON });
 	status = -1;
 	ended = uc_emu_start(engine, process->entry, 0, 0, 0);
 	if (ended == UC_ERR_INSN_INVALID)
-		errx(EXIT_FAILURE, "Unicorn lacks the instruction at %#lx; build without AVX",
-		     get(engine, convention->pc));
+		lacks_instruction(engine);
 	if (status < 0)
-		errx(EXIT_FAILURE, "the program crashed at %#lx: %s", get(engine, convention->pc),
+		errx(EXIT_FAILURE, "%s crashed at %#lx: %s", process->name, get(engine, convention->pc),
 		     uc_strerror(ended));
 	return status;
 }
