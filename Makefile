@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A file stays with one worker, so that its guests boot once.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: report reference test test-lab test-full lint bench fidelity setup preflight
+.PHONY: report reference test test-lab test-libraries test-full lint bench fidelity setup preflight
 .NOTPARALLEL:
 
 ARGS ?= --brief
@@ -51,6 +51,9 @@ test: lint
 
 test-lab: setup
 	$(PYTEST) -m lab
+
+test-libraries: setup
+	$(PYTEST) -m libraries
 
 test-full: lint
 	$(PYTEST)

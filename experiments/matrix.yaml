@@ -1,17 +1,16 @@
 format: 1
 name: matrix
-summary: Every defense against every attack, and the kernel defenses stacked.
+summary: Every defense against every form of every attack, and the kernel defenses stacked.
 
-# The victim is a process of its own wherever an attack allows that.
 leakage:
   - attacks: ["*"]
-    params: &apart {scope: [cross-process]}
+    every_form: true
     defenses: ["*", &common flush-naive+prefence]
     machines: [local, comet-lake, cortex-a72, rocket, arm-rpi4]
     tier: full
   # Without pti=off, Linux would defend the control on a CPU that is open to Meltdown.
   - attacks: ["*"]
-    params: *apart
+    every_form: true
     defenses:
       - "*"
       # Only one defense can follow a victim's marks, so here PreFence covers the whole process.

@@ -22,8 +22,8 @@ struct table {
 };
 
 /*
- * Optional, and called once. `shared` is SHARED_BYTES of zeroed, page-aligned memory that the attacker maps
- * too, as it would a shared library's constants.
+ * Optional, and called once. `shared` is SHARED_BYTES of zeroed, page-aligned memory that the
+ * attacker maps too, as it would a shared library's constants.
  */
 struct table victim_setup(void *shared);
 

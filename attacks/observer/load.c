@@ -74,9 +74,9 @@ struct process process_load(char **argv)
 		err(EXIT_FAILURE, "cannot load the program");
 	read_at(file, &header, sizeof(header), 0);
 	process.name = "the program";
-	process.arch = header.e_machine == EM_AARCH64 ? UC_ARCH_ARM64 :
-		       header.e_machine == EM_RISCV   ? UC_ARCH_RISCV :
-							UC_ARCH_X86;
+	process.arch = header.e_machine == EM_AARCH64 ? UC_ARCH_ARM64
+		       : header.e_machine == EM_RISCV ? UC_ARCH_RISCV
+						      : UC_ARCH_X86;
 	process.base = header.e_type == ET_DYN ? RELOCATED_TO : 0;
 	process.entry = process.base + header.e_entry;
 	for (int i = 0; i < header.e_phnum; i++) {

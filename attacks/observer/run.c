@@ -104,7 +104,8 @@ uint64_t process_return_address(uc_engine *engine)
 static void *buffer(uint64_t address, uint64_t bytes)
 {
 	if (address >= PROCESS_BYTES || bytes > PROCESS_BYTES - address)
-		errx(EXIT_FAILURE, "%s gave a system call a pointer outside its memory", running->name);
+		errx(EXIT_FAILURE, "%s gave a system call a pointer outside its memory",
+		     running->name);
 	return memory + address;
 }
 
@@ -168,9 +169,11 @@ static long carry_out(uc_engine *engine, enum call call, const uint64_t *a)
 	case CLONE3:
 	case VFORK:
 	case EXECVE:
-		errx(EXIT_UNSUPPORTED, "%s starts a thread or a process; trace one that does not", running->name);
+		errx(EXIT_UNSUPPORTED, "%s starts a thread or a process; trace one that does not",
+		     running->name);
 	case TGKILL:
-		errx(EXIT_FAILURE, "%s raised signal %d: %s", running->name, (int)a[2], strsignal(a[2]));
+		errx(EXIT_FAILURE, "%s raised signal %d: %s", running->name, (int)a[2],
+		     strsignal(a[2]));
 	default:
 		return -ENOSYS;
 	}
@@ -187,13 +190,16 @@ static void on_system_call(uc_engine *engine, void *unused)
 		call++;
 	for (int i = 0; i < 4; i++)
 		arguments[i] = get(engine, convention->arguments[i]);
-	result = number == PROCESS_CALL && running->on_call ? running->on_call(arguments) : carry_out(engine, call, arguments);
+	result = number == PROCESS_CALL && running->on_call ? running->on_call(arguments)
+							    : carry_out(engine, call, arguments);
 	uc_reg_write(engine, convention->result, &result);
 }
 
 static _Noreturn void lacks_instruction(uc_engine *engine)
 {
-	errx(EXIT_UNSUPPORTED, "Unicorn lacks the instruction at %#lx; build %s without AVX or other recent extensions",
+	errx(EXIT_UNSUPPORTED,
+	     "Unicorn lacks the instruction at %#lx; build %s without AVX or other recent "
+	     "extensions",
 	     get(engine, convention->pc), running->name);
 }
 
@@ -219,7 +225,9 @@ int process_run(uc_engine *engine, const struct process *process)
 	uc_hook hook;
 	uc_err ended;
 
-	convention = process->arch == UC_ARCH_X86 ? &x86 : process->arch == UC_ARCH_ARM64 ? &arm : &riscv;
+	convention = process->arch == UC_ARCH_X86     ? &x86
+		     : process->arch == UC_ARCH_ARM64 ? &arm
+						      : &riscv;
 	running = process;
 	memory = process->memory;
 	heap = process->heap;
@@ -240,7 +248,7 @@ int process_run(uc_engine *engine, const struct process *process)
 	if (ended == UC_ERR_INSN_INVALID)
 		lacks_instruction(engine);
 	if (status < 0)
-		errx(EXIT_FAILURE, "%s crashed at %#lx: %s", process->name, get(engine, convention->pc),
-		     uc_strerror(ended));
+		errx(EXIT_FAILURE, "%s crashed at %#lx: %s", process->name,
+		     get(engine, convention->pc), uc_strerror(ended));
 	return status;
 }

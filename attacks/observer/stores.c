@@ -80,8 +80,9 @@ uc_engine *stores_engine(uc_arch arch)
 
 	stores_check(uc_open(arch, arm ? UC_MODE_ARM : UC_MODE_64, &engine), "start Unicorn");
 	if (arm || x86)
-		stores_check(uc_ctl_set_cpu_model(engine, arm ? UC_CPU_ARM64_MAX : UC_CPU_X86_WESTMERE),
-		     "choose a CPU");
+		stores_check(
+			uc_ctl_set_cpu_model(engine, arm ? UC_CPU_ARM64_MAX : UC_CPU_X86_WESTMERE),
+			"choose a CPU");
 	stores_check(uc_ctl_set_tcg_buffer_size(engine, TRANSLATION_BYTES), "size Unicorn's code");
 	/* Unless flushed once, Unicorn 2.1.1 wipes a full buffer and goes on using its blocks. */
 	stores_check(uc_ctl_flush_tb(engine), "flush Unicorn's code");

@@ -121,7 +121,8 @@ static void study(size_t secret_bytes)
 
 	if (!views)
 		err(EXIT_FAILURE, "cannot hold the traces; ask for fewer trials");
-	for (done = 0; done < secrets && (done < FEWEST_SECRETS || steps < STEPS_AFTER_LEAK); done++) {
+	for (done = 0; done < secrets && (done < FEWEST_SECRETS || steps < STEPS_AFTER_LEAK);
+	     done++) {
 		call.class = done > 0;
 		if (done)
 			draw_secret(bytes, secret_bytes, done - 1);

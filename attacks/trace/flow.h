@@ -6,9 +6,19 @@
 
 #include "record.h"
 
-enum kind { ADDRESS, BRANCH, KINDS };
+enum kind {
+	ADDRESS,
+	BRANCH,
+	KINDS
+};
 /* The coarsest observer that can tell two traces apart. */
-enum grain { UNSEEN, BYTE, LINE, PAGE, GRAINS };
+enum grain {
+	UNSEEN,
+	BYTE,
+	LINE,
+	PAGE,
+	GRAINS
+};
 
 #define MAX_CALLERS 12
 

@@ -1,6 +1,8 @@
 format: 1
 name: catalyst
 summary: Moves marked code and data onto pages that are pinned in reserved ways of the LLC.
+# Section 3.3 of the paper: attacks on the LLC from another core.
+stops: [prime-probe-llc]
 arches: [x86_64]
 needs: [cat]
 kernel: {patches: patches, config: catalyst.config, shared: true}
@@ -21,7 +23,7 @@ check: |
   [ "$status" = on ] || { echo "CATalyst is off, because $status" >&2; exit 77; }
 variants:
   # The ways are reserved, and nobody maps a page.
-  unused: {protect: null}
+  unused: {protect: null, stops: []}
   ways-4: {boot: [catalyst=on, catalyst.ways=4]}
   ways-6: {boot: [catalyst=on, catalyst.ways=6]}
   ways-8: {boot: [catalyst=on, catalyst.ways=8]}

@@ -1,6 +1,8 @@
 format: 1
 name: fase-clsf
 summary: Flushes as fase-llsf does, but only after a marked critical section has used the cache.
+# The paper's threat model: contention in the L1 data cache, with a spy on the same core.
+stops: {prime-probe-l1: {scope: [cross-process]}}
 arches: [riscv64]
 needs: [fase]
 kernel: {patches: patches, config: fase.config, shared: true}
@@ -14,6 +16,7 @@ variants:
   entry: &entry
     boot: ["fase=clsf,entry"]
     check: fase-check clsf,entry
+    stops: {prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-update]}}
   # The programmer forgot the marks.
-  unmarked: {protect: null}
-  entry-unmarked: {<<: *entry, protect: null}
+  unmarked: {protect: null, stops: []}
+  entry-unmarked: {<<: *entry, protect: null, stops: []}

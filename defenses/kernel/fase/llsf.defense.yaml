@@ -1,6 +1,8 @@
 format: 1
 name: fase-llsf
 summary: Between processes, flushes the L1 data cache but for the lines that the outgoing one used.
+# The paper's threat model: contention in the L1 data cache, with a spy on the same core.
+stops: {prime-probe-l1: {scope: [cross-process]}}
 arches: [riscv64]
 needs: [fase]
 kernel: {patches: patches, config: fase.config, shared: true}
@@ -12,3 +14,4 @@ variants:
   entry:
     boot: ["fase=llsf,entry"]
     check: fase-check llsf,entry
+    stops: {prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-update]}}

@@ -1,6 +1,9 @@
 format: 1
 name: flush-naive
 summary: Empties the L1 data cache whenever a CPU changes to another process.
+stops:
+  evict-reload-l1: &apart {scope: [cross-process]}
+  prime-probe-l1: *apart
 needs: [l1d]
 kernel: {patches: patches, config: flush-naive.config, shared: true}
 boot: [flush_naive=switch]
@@ -10,6 +13,7 @@ variants:
   entry:
     boot: [flush_naive=entry]
     check: grep -q '^entry ' /sys/kernel/flush_naive
+    stops: {prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-update]}}
   # What a CPU without a flush of its own has to do.
   displace:
     boot: ["flush_naive=switch,displace"]

@@ -1,6 +1,14 @@
 format: 1
 name: flushblocker
 summary: Traps the cache flush instructions of user programs, and skips them.
+# Section 3 of the paper: attacks that use a flush instruction.
+stops:
+  flush-reload: &flushing {reset: [flush]}
+  meltdown: *flushing
+  rowhammer: {}
+  shin: *flushing
+  spectre-v1: *flushing
+  stride-training: {}
 arches: [x86_64]
 kernel: {patches: patches, config: flushblocker.config, shared: true}
 boot: [flushblocker=on]

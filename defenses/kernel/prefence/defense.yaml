@@ -1,6 +1,8 @@
 format: 1
 name: prefence
 summary: Keeps a core's prefetchers off while a thread on it is inside a marked section.
+# Section 3.1 of the paper: prefetcher channels, against any code in user space.
+stops: [shin, sms, stride-training]
 arches: [x86_64, aarch64]
 needs: [prefetch-control]
 kernel: {patches: patches, config: prefence.config, shared: true}
@@ -26,3 +28,4 @@ variants:
   # The kernel is ready, and nobody asks it.
   unused:
     protect: null
+    stops: []

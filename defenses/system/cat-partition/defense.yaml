@@ -1,6 +1,7 @@
 format: 1
 name: cat-partition
 summary: Gives the victim or workload two ways of the LLC to itself, through resctrl.
+stops: [prime-probe-llc]
 arches: [x86_64]
 needs: [cat]
 programs:
@@ -22,7 +23,7 @@ launchers: {victim: cat-partition run, workload: cat-partition run}
 check: cat-partition run /bin/sh -c 'grep -qx $$ /sys/fs/resctrl/leakbench/tasks'
 variants:
   # The ways are set aside, and nobody runs in them.
-  unused: {launchers: {}}
+  unused: {launchers: {}, stops: []}
   ways-4:
     settings: [*mount, {<<: *ways, apply: cat-partition apply 4, verify: cat-partition verify 4}]
   ways-10:

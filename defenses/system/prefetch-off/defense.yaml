@@ -1,6 +1,7 @@
 format: 1
 name: prefetch-off
 summary: Turns every hardware prefetcher off, on all CPUs and for all programs.
+stops: [shin, sms, stride-training]
 arches: [x86_64, aarch64]
 needs: [prefetch-control]
 programs:

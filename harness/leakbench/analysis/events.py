@@ -8,7 +8,13 @@ from leakbench.stats import rare
 from leakbench.stats.verdict import Control, decide_events
 
 
-def judge(row: LeakageRow, name: str, counts: Sequence[int], control: Control, beside: LeakageRow | None = None) -> None:
+def judge(
+    row: LeakageRow,
+    name: str,
+    counts: Sequence[int],
+    control: Control,
+    beside: LeakageRow | None = None,
+) -> None:
     """Fill in `row` from the events of each trial. `beside` is the row of its control."""
     # Events come in clusters, as in one weak DRAM row, so only whole trials are independent.
     found = rare.per_trial(sum(count > 0 for count in counts), len(counts))

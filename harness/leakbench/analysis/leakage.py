@@ -100,7 +100,9 @@ def _row(
     elif isinstance(parsed[0], traces.Traces):
         sites.judge(row, parsed[0], _as_control(beside))
     else:
-        _judge(row, test, [each for each in parsed if isinstance(each, attack.Observed)], beside, out)
+        _judge(
+            row, test, [each for each in parsed if isinstance(each, attack.Observed)], beside, out
+        )
 
     # An attack's own victim has shown that it works, by leaking in the control.
     fault = row.notes.pop(_FAULT, None)
@@ -131,7 +133,9 @@ def _judge(
         first = table.columns[0]
         step = max(int(each.table[first].max()) for each in replicates) + 1
         parts = (each.table for each in replicates)
-        table = pd.concat(part.assign(**{first: part[first] + n * step}) for n, part in enumerate(parts))
+        table = pd.concat(
+            part.assign(**{first: part[first] + n * step}) for n, part in enumerate(parts)
+        )
     if test.events:
         events.judge(row, test.events, table["events"].tolist(), _as_control(beside), beside)
     else:

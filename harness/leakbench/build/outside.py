@@ -37,7 +37,11 @@ def arguments(compiler: Compiler, build: Build, mount: str) -> str:
         words += [f"{option}/run/in/{place}/{folder}" for folder in tree.include]
     triple, archives = compiler.arch.triple, ""
     for top in (f"/run/in/libraries/{package}/usr" for package in build.libraries):
-        words += [f"-isystem{top}/include", f"-isystem{top}/include/{triple}", f"-L{top}/lib/{triple}"]
+        words += [
+            f"-isystem{top}/include",
+            f"-isystem{top}/include/{triple}",
+            f"-L{top}/lib/{triple}",
+        ]
         archives += f" $(find {top}/lib/{triple} -maxdepth 1 -name '*.a' | sort)"
     # The linker takes from an archive only what is called.
     group = f" -Wl,--start-group{archives} -Wl,--end-group" if archives else ""
@@ -92,7 +96,10 @@ def _without_results(folder: Path, *, top: bool = True) -> list[Path]:
 
 def _made(compiler: Compiler, name: str, tree: DebianSource, files: Inputs) -> Recipe:
     """The tree after its own build system has run in it, with our compiler as `cc`."""
-    arch, place = compiler.arch, _mount(tree, "checkout" if name == "checkout" else f"debian/{name}")
+    arch, place = (
+        compiler.arch,
+        _mount(tree, "checkout" if name == "checkout" else f"debian/{name}"),
+    )
     # The defense's flags come last, so that they win over the library's.
     ours = f"-ffile-prefix-map=/run/out=/run/in/{place} -idirafter /run/in/lib"
     line = f'exec {compiler.program} -g1 "$@" {ours} {compiler.flags}'

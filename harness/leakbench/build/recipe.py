@@ -218,7 +218,8 @@ class Recipe:
         said = [line for line in lines if not line.startswith("+")] or lines
         if missing := next((line for line in said if "undefined reference to" in line), None):
             symbol = missing.partition("undefined reference to")[2].strip()
-            return f"nothing defines {symbol}; add its file to `sources`, or its package to `libraries`"
+            fix = "add its file to `sources`, or its package to `libraries`"
+            return f"nothing defines {symbol}; {fix}"
         return next((line for line in said if "error:" in line.lower()), said[-1])[:300]
 
 

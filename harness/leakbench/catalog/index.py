@@ -140,7 +140,10 @@ class Catalog:
     def _check_stops(self, stops: Stops, where: str) -> None:
         for name, limits in stops.items():
             check_name(name, self.attacks, "attack", where)
-            known: dict[str, Collection[str]] = {"victim": self.victims, **self.attacks[name].params}
+            known: dict[str, Collection[str]] = {
+                "victim": self.victims,
+                **self.attacks[name].params,
+            }
             for param, values in limits.items():
                 check_name(param, known, f"{name} parameter", f"{where}.{name}")
                 for value in values:

@@ -25,8 +25,15 @@ def compare(
         bool, typer.Option("--accept", help="Write NEW to the file OLD, as the new baseline.")
     ] = False,
     as_json: Json = False,
+    strict: Annotated[
+        bool,
+        typer.Option(
+            "--strict",
+            help="Also exit 1 for any new leak, and 3 where noise hides one or a slowdown of 10%.",
+        ),
+    ] = False,
 ) -> None:
-    """Fail on a regression: exit 1 for a new leak, a lost row or a higher cost; 3 if undecided."""
+    """Exit 1 for a leak that starts or grows, a lost row or a higher cost."""
     from leakbench.tools.compare import baseline, gate, render
 
     inputs = {baseline.file_of(path).resolve() for path in (old, new)}
@@ -37,7 +44,7 @@ def compare(
     after = baseline.read(new)
     # A first baseline is compared with itself, which still finds its failed runs.
     before = after if target and not target.exists() else baseline.read(old)
-    comparison = gate.compare(before, after)
+    comparison = gate.compare(before, after, strict=strict and not accept)
 
     accepted = not comparison.having("undecided")
     try:

@@ -2,17 +2,20 @@
 """`leakbench exec`."""
 
 import math
-import shlex
-import shutil
+import signal
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from leakbench.cli.options import Seed
-from leakbench.errors import BadInput
+from leakbench.errors import BadInput, LeakbenchError, notice
+
+# As timeout(1) has them.
+_TIMED_OUT, _OUR_FAILURE = 124, 125
 
 
 def execute(
@@ -22,49 +25,85 @@ def execute(
     seed: Seed = 1,
     cpus: Annotated[int, typer.Option(min=1, max=16, help="vCPUs. Only one is deterministic.")] = 1,
     timeout: Annotated[float | None, typer.Option(min=0, help="Seconds that it may take.")] = None,
+    copy: Annotated[
+        list[Path] | None, typer.Option(help="A file or folder to take in; may be repeated.")
+    ] = None,
+    fetch: Annotated[
+        list[Path] | None, typer.Option(help="A file or folder to bring back; may be repeated.")
+    ] = None,
+    stdin: Annotated[Path | None, typer.Option(metavar="FILE", help="Its standard input.")] = None,
+    env: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A variable; may be repeated.")
+    ] = None,
+    boot: Annotated[
+        list[str] | None, typer.Option(metavar="PARAM", help="For the kernel; may be repeated.")
+    ] = None,
 ) -> None:
-    """Run a static Linux program on a twin, as root; pass on its output and exit status."""
+    """Run a Linux program on a twin, as root; pass on its output and exit status."""
     from leakbench import paths
     from leakbench.build import supply
     from leakbench.catalog.index import Catalog
-    from leakbench.formats import elf
     from leakbench.hosts import settings
+    from leakbench.hosts.base import TimedOut
     from leakbench.hosts.setup import Setup
     from leakbench.plan.jobs import defense_trees
     from leakbench.plan.targets import twin
+    from leakbench.tools import guest
 
     catalog = Catalog()
     target = twin(catalog, machine)
     setup = Setup.of(catalog.stack(defense, "--defense"), cpus=cpus)
+    setup = replace(setup, baseline_boot=tuple(" ".join(boot or []).split()))
     if obstacle := target.obstacle(setup, []):
         raise BadInput(f"--defense {defense}: {obstacle}; choose another machine")
-    program = Path(
-        command[0] if Path(command[0]).exists() else shutil.which(command[0]) or command[0]
-    )
-    elf.require_static(program, target.arch.name)
 
-    trees = defense_trees(target, setup)
-    supply.build([*target.recipes(setup), *trees])
-    (paths.cache() / "logs").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        inside = Path("opt", program.name)
-        (folder / inside).parent.mkdir()
-        shutil.copyfile(program, folder / inside)
-        (folder / inside).chmod(0o755)
+        program = guest.GuestProgram(Path(folder), command, target.arch)
+        for path in copy or []:
+            program.copy(path)
+        for assignment in env or []:
+            program.export(assignment)
+        if stdin:
+            program.read_from(stdin)
+        trees = defense_trees(target, setup)
+        supply.build([*target.recipes(setup), *trees])
         console = paths.cache() / "logs" / f"exec-{Path(folder).name}.console.log"
-        line = f"exec {setup.launcher('workload')} {shlex.join([f'/{inside}', *command[1:]])}"
         with target.host(setup, seed=seed, console=console) as host:
-            host.install([*(tree.output for tree in trees), Path(folder)])
-            # The guest ends with the program, which is free to change its settings.
+            host.install([*(tree.output for tree in trees), program.tree])
             settings.apply(host, setup.defenses)
-            done = host.run(
-                settings.ENVIRONMENT + line,
-                timeout=timeout or math.inf,
-                measure=True,
-                on_output=_pass_on,
-            )
+            line = settings.ENVIRONMENT + program.line(setup.launcher("workload"))
+            try:
+                done = host.run(
+                    line, timeout=timeout or math.inf, measure=True, on_output=_pass_on, keep=False
+                )
+            except TimedOut:
+                notice(f"{command[0]} timed out after {timeout:g} s; give it a longer --timeout")
+                raise typer.Exit(_TIMED_OUT) from None
+            if done.killed:
+                notice(_killed(command[0], done.status - 128, machine))
+            complaints = []
+            try:
+                settings.verify(host, setup.defenses)
+            except LeakbenchError as error:
+                complaints.append(f"{defense} is no longer in force, so this run is void: {error}")
+            for path in fetch or []:
+                try:
+                    guest.fetch(host, path)
+                except LeakbenchError as error:
+                    complaints.append(str(error))
     console.unlink(missing_ok=True)
-    raise typer.Exit(done.status)
+    for complaint in complaints:
+        notice(complaint)
+    raise typer.Exit(done.status or (_OUR_FAILURE if complaints else 0))
+
+
+def _killed(program: str, number: int, machine: str) -> str:
+    if number == signal.SIGILL:
+        return (
+            f"{program} ran an illegal instruction: a trap of its own, or one that {machine} "
+            "lacks; build it for that CPU, and not with -march=native"
+        )
+    return f"{program} was killed by signal {number}: {signal.strsignal(number)}"
 
 
 def _pass_on(descriptor: int, data: bytes) -> None:

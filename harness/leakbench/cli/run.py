@@ -57,11 +57,18 @@ def run(
     brief: Annotated[
         bool, typer.Option("--brief", help="Only a few minutes' worth, with every defense in it.")
     ] = False,
+    expect: Annotated[
+        str | None,
+        typer.Option(
+            metavar="no-leak",
+            help="Exit 1 if a victim or defense leaks, and 3 if one is undecided.",
+        ),
+    ] = None,
 ) -> None:
     """Build, run and analyse experiments; write summary.json and report.html."""
     from leakbench.catalog import reader
     from leakbench.catalog.index import Catalog
-    from leakbench.cli import bundle, estimate
+    from leakbench.cli import bundle, estimate, expecting
     from leakbench.plan import claimed, planner
     from leakbench.plan.request import Request
     from leakbench.plan.work import Work
@@ -84,13 +91,16 @@ def run(
     }
 
     def start(plan: "Plan", folder: Path) -> int:
+        if expect is not None:
+            expecting.require_subject(expect, plan)
         work = Work(plan, folder)
         for warning in work.warnings():
             notice(f"warning: {warning}")
         if dry_run:
             estimate.show(work, as_json)
             return 0
-        return _execute(work, folder, as_json)
+        status = _execute(work, folder, as_json)
+        return status or (expecting.status(folder) if expect else 0)
 
     if source:
         given = {key: value for key, value in options.items() if _typed(context, key)}

@@ -33,6 +33,12 @@ def architecture(path: Path) -> str | None:
 
 def require_static(path: Path, arch: str) -> None:
     fix = f"build it with `{arch}-linux-gnu-gcc -static`"
+    if require_program(path, arch, fix):
+        raise BadInput(f"{path} is not statically linked; {fix}")
+
+
+def require_program(path: Path, arch: str, fix: str) -> bool:
+    """Whether it is dynamic."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path} is larger than {MAX_BYTES >> 20} MiB; strip it")
@@ -47,8 +53,9 @@ def require_static(path: Path, arch: str) -> None:
         raise BadInput(f"{path} is cut short; {fix}") from None
     if (found := _MACHINES.get(machine, "another architecture")) != arch:
         raise BadInput(f"{path} is built for {found}, and the machine is {arch}; {fix}")
-    if "PT_INTERP" in kinds or not kinds:
-        raise BadInput(f"{path} is not statically linked; {fix}")
+    if not kinds:
+        raise BadInput(f"{path} is not linked, statically or otherwise; {fix}")
+    return "PT_INTERP" in kinds
 
 
 def _machine_and_segment_kinds(stream: BinaryIO) -> tuple[str, set[str]]:

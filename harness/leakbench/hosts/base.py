@@ -4,7 +4,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -16,11 +16,16 @@ class HostLost(LeakbenchError):
     """The host hung, panicked or went away, and takes no more commands."""
 
 
+class TimedOut(HostLost):
+    """A command took longer than it was given."""
+
+
 @dataclass(frozen=True)
 class Completed:
     status: int  # as a shell reports it: 128 + N after signal N
     stdout: bytes
     stderr: bytes
+    killed: bool = field(default=False, compare=False)  # known to have ended by that signal
 
 
 class Host(ABC):

@@ -50,7 +50,9 @@ class Target(ABC):
             beyond: list[Manifest] = [each for each in setup.defenses if not each.only_compiles]
             beyond += [each for each in demands if isinstance(each, Victim) and each.modules]
             if beyond:
-                return f"{attack.name} sees one program alone, and {beyond[0].name} works outside it"
+                return (
+                    f"{attack.name} sees one program alone, and {beyond[0].name} works outside it"
+                )
         return self._obstacle(setup, demands)
 
     @abstractmethod

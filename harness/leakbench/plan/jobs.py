@@ -11,7 +11,15 @@ from dataclasses import replace
 from leakbench.build import programs
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
-from leakbench.catalog.manifests import Attack, Benchmark, Demands, Fixture, Setting, Victim, Workload
+from leakbench.catalog.manifests import (
+    Attack,
+    Benchmark,
+    Demands,
+    Fixture,
+    Setting,
+    Victim,
+    Workload,
+)
 from leakbench.formats import metrics
 from leakbench.hosts.setup import Setup
 from leakbench.hosts.target import Target
@@ -166,7 +174,9 @@ class JobMaker:
         owners: list[Attack | Victim] = [attack, victim] if victim else [attack]
         settings = tuple(setting for each in owners for setting in each.settings)
         if attack.traces and victim:
-            return self._job(setup, programs.traced(self._target.arch, attack, victim, setup.defenses), [test])
+            return self._job(
+                setup, programs.traced(self._target.arch, attack, victim, setup.defenses), [test]
+            )
         tree = programs.attack(self._target.arch, attack, victim, setup.defenses)
         return self._job(setup, [tree, *self._target.modules(setup, owners)], [test], settings)
 

@@ -52,8 +52,10 @@ class Plan:
     def stored(self) -> StoredPlan:
         tests = [test for job in self.planned for test in job.tests]
         names = {name for test in tests for name in (test.subject, *test.defense.split("+"))}
+        names |= {*self.request.victims}
         catalog = self.catalog
         manifests: dict[str, Manifest] = {
+            **catalog.victims,
             **catalog.attacks,
             **catalog.workloads,
             **catalog.defenses,
@@ -71,6 +73,7 @@ class Plan:
             machines={job.target.name: job.target.info for job in self.planned},
             python_packages={name: metadata.version(name) for name in _RECORDED},
             descriptions={name: each.summary for name, each in manifests.items() if name in names},
+            victims=list(dict.fromkeys(self.request.victims)),
             forms={name: its.every_form for name, its in catalog.attacks.items() if name in names},
         )
         claims = claimed.claims(catalog, self.request) or [*catalog.claims.values()]

@@ -6,7 +6,7 @@ import base64
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from leakbench.report import findings, sections, trials, wording
+from leakbench.report import findings, sections, trials, victims, wording
 from leakbench.report.figures.canvas import export
 from leakbench.report.overview import overview
 from leakbench.results.summary import UNDEFENDED, Summary
@@ -28,12 +28,14 @@ def render(summary: Summary, tables: sections.Tables) -> str:
         wording=wording,
         anchor=wording.anchor,
         data_url=_data_url,
+        by_function=victims.by_function,
         UNDEFENDED=UNDEFENDED,
         MAX_CURVES=trials.MAX_CURVES,
     )
     environment.tests["panelled"] = sections.has_panel
     whole = overview(summary)
     return environment.get_template("page.html").render(
+        victims=victims.asked_about(summary),
         overview=whole,
         tradeoff=sections.tradeoff(whole),
         attacks=sections.attacks(summary, tables),

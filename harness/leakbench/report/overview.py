@@ -1,35 +1,42 @@
 # SPDX-License-Identifier: MIT
 """The first screen: a line for each defense, with its cost and a cell for each attack."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, get_args
 
-from leakbench.report import wording
 from leakbench.report.groups import grouped, headline
 from leakbench.results.summary import UNDEFENDED, Evidence, LeakageRow, OverheadRow, Summary
 
-State = Literal["leak", "mixed", "no-leak", "inconclusive", "unsupported", "no result"]
+State = Literal[
+    "leak", "no result", "inconclusive", "disarmed", "partial", "no-leak", "unsupported"
+]
+JUDGED: tuple[State, ...] = ("leak", "disarmed", "partial", "no-leak")
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One attack under one defense, on every machine and with every victim and param."""
+    """The worst of one attack under one defense, over machines, victims and params."""
 
     rows: list[LeakageRow]
-
-    @property
-    def state(self) -> State:
-        verdicts = {wording.verdict(row) for row in self.rows}
-        if verdicts >= {"leak", "no-leak"}:
-            return "mixed"
-        # A test that failed might have leaked, so it outranks those that did not.
-        order: list[State] = ["leak", "no result", "no-leak", "inconclusive", "unsupported"]
-        return next(state for state in order if state in verdicts)
+    idle: list[LeakageRow] = field(default_factory=list)  # those whose control did not leak
+    untried: int = 0  # forms of the attack that have no row
 
     @property
     def deciding(self) -> list[LeakageRow]:
-        wanted = ("leak", "no-leak") if self.state == "mixed" else (self.state,)
-        return [row for row in self.rows if wording.verdict(row) in wanted]
+        # Where the attack does not work at all, its silence counts neither way.
+        ran = [row for row in self.rows if row not in self.idle and _state(row) != "unsupported"]
+        rows = ran or self.rows
+        worst = min(map(_state, rows), key=get_args(State).index)
+        return [row for row in rows if _state(row) == worst]
+
+    @property
+    def state(self) -> State:
+        worst = _state(self.deciding[0])
+        return "partial" if worst == "no-leak" and self.untried else worst
+
+    @property
+    def breaks_claim(self) -> bool:
+        return any(row.claimed and row.verdict == "leak" for row in self.rows)
 
     @property
     def evidence(self) -> str:
@@ -80,11 +87,10 @@ class Overview:
     @property
     def tradeoffs(self) -> list[Line]:
         """The defenses that have both a verdict and a cost."""
-        judged = ("leak", "mixed", "no-leak")
         return [
             line
             for line in self.main
-            if line.ratios and any(cell.state in judged for cell in line.cells.values())
+            if line.ratios and any(cell.state in JUDGED for cell in line.cells.values())
         ]
 
 
@@ -93,15 +99,33 @@ def overview(summary: Summary) -> Overview:
     leakage = grouped(summary.leakage, lambda row: row.defense)
     overhead = grouped((r for r in summary.overhead if not r.control), lambda row: row.defense)
     lines = [
-        Line(name, _cells(leakage.get(name, [])), _costs(overhead.get(name, [])))
+        Line(name, _cells(leakage.get(name, []), summary), _costs(overhead.get(name, [])))
         for name in sorted({*leakage, *overhead}, key=_order)
     ]
     return Overview(sorted({row.attack for row in summary.leakage}), lines)
 
 
-def _cells(rows: list[LeakageRow]) -> dict[str, Cell]:
-    by_attack = grouped(rows, lambda row: row.attack)
-    return {attack: Cell(by_attack[attack]) for attack in sorted(by_attack)}
+def _state(row: LeakageRow) -> State:
+    if row.failed:
+        return "no result"
+    return "disarmed" if row.disarmed and row.verdict == "no-leak" else row.verdict
+
+
+def _cells(rows: list[LeakageRow], summary: Summary) -> dict[str, Cell]:
+    quiet = [
+        (row.machine, row.attack, row.params)
+        for row in summary.leakage
+        if row.defense == UNDEFENDED and row.verdict != "leak" and not row.failed
+    ]
+    cells = {}
+    for attack, its in sorted(grouped(rows, lambda row: row.attack).items()):
+        undecided = (row for row in its if _state(row) == "inconclusive")
+        idle = [row for row in undecided if (row.machine, attack, row.params) in quiet]
+        forms = summary.provenance.forms.get(attack, [])
+        keys = {key for form in forms for key in form}
+        tried = [{key: row.params[key] for key in keys & row.params.keys()} for row in its]
+        cells[attack] = Cell(its, idle, sum(form not in tried for form in forms))
+    return cells
 
 
 def _costs(rows: list[OverheadRow]) -> list[OverheadRow]:

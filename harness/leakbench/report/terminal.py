@@ -7,13 +7,15 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from leakbench.report import findings, wording
+from leakbench.errors import printable
+from leakbench.report import findings, victims, wording
 from leakbench.report.groups import grouped
 from leakbench.report.matrix import Matrix, matrices
 from leakbench.results.summary import Failure, LeakageRow, OverheadRow, Summary
 
 _MAX_FAILURES = 6
 _MAX_ABSENT = 12
+_MAX_SITES = 6
 _STYLES = {"leak": "bold red", "no-leak": "bold green", "inconclusive": "yellow"}
 
 
@@ -25,6 +27,9 @@ def show(summary: Summary, console: Console) -> None:
     named = wording.with_variants_named(summary)
     for matrix in matrices(named):
         _machine(matrix, summary, console)
+    for rows in victims.asked_about(named).values():
+        for row in (row for row in rows if row.sites):
+            _sites(row, console)
     for table in findings.tables(named):
         _findings(table, summary, console)
     if not (summary.leakage or summary.overhead or summary.findings):
@@ -76,13 +81,28 @@ def _verdicts(rows: list[LeakageRow], console: Console) -> None:
         table.add_row(
             Text(attack),
             Text(row.defense),
-            Text(verdict, _STYLES.get(verdict, "dim")),
+            Text(verdict, "yellow" if row.disarmed else _STYLES.get(verdict, "dim")),
             Text(wording.leaked(row, unit="")),
             Text(f"{row.trials:,}" if row.trials else ""),
         )
-        if verdict in ("inconclusive", "unsupported"):
+        if verdict in ("inconclusive", "unsupported") or row.disarmed:
             notes.append(f"{attack}, {row.defense}: {row.reason}")
+        if row.claimed and verdict == "leak":
+            notes.append(wording.not_stopped(row))
     _print(table, notes, console)
+
+
+def _sites(row: LeakageRow, console: Console) -> None:
+    where = f"{row.params['victim']}, {wording.defense(row.defense)}, leaks here"
+    console.print(Text.assemble((where, "bold"), f" ({row.evidence})"))
+    sites = victims.by_function(row.sites)
+    table = _table("bits", "kind", "grain")
+    table.add_column("place", overflow="fold")
+    for site, *others in sites[:_MAX_SITES]:
+        place = printable(site.where) + f", and {len(others)} more offsets" * bool(others)
+        table.add_row(wording.number(site.bits), site.kind, site.grain, Text(place))
+    more = len(sites) - _MAX_SITES
+    _print(table, [f"{more} more are in the report."] * (more > 0), console)
 
 
 def _attack(row: LeakageRow) -> str:

@@ -21,7 +21,8 @@ ABSENT = "\N{EN DASH}"
 TIMES = "\N{MULTIPLICATION SIGN}"
 SIGNS = {
     "leak": "\N{BLACK UP-POINTING TRIANGLE}",
-    "mixed": "\N{CIRCLE WITH LEFT HALF BLACK}",
+    "disarmed": "\N{CIRCLE WITH LEFT HALF BLACK}",
+    "partial": "\N{CIRCLE WITH RIGHT HALF BLACK}",
     "no-leak": "\N{WHITE CIRCLE}",
     "inconclusive": "?",
     "unsupported": ABSENT,
@@ -114,13 +115,18 @@ def leaked(row: LeakageRow, unit: str = " bits/trial") -> str:
         return f"{number(row.recovered)} of {row.recoverable} bits"
     if row.verdict == "leak" and row.bits is not None:
         return f"{number(row.bits)}{unit}"
+    if row.bits_upper == 0:
+        return f"0{unit}"
     if row.bits_upper is not None:
         return f"< {upper_bound(row.bits_upper)}{unit}"
     return ""
 
 
 def not_stopped(row: LeakageRow) -> str:
-    return f"{row.defense} does not stop {with_params(row.attack, row.params)}: it still leaks."
+    said = f"{row.defense} does not stop {with_params(row.attack, row.params)}: it still leaks."
+    if row.claimed is None:
+        return said
+    return f"{said} That is {'inside' if row.claimed else 'outside'} its threat model."
 
 
 def finding(row: FindingRow) -> str:

@@ -40,6 +40,7 @@ def merge(summaries: Mapping[Path, Summary]) -> Summary:
         ours.machines |= theirs.machines
         ours.descriptions |= theirs.descriptions
         ours.forms |= theirs.forms
+        ours.victims = list(dict.fromkeys([*ours.victims, *theirs.victims]))
         ours.packages = versions.merged([ours.packages, theirs.packages])
         ours.python_packages = versions.merged([ours.python_packages, theirs.python_packages])
     _drop_unsupported_claims(merged)

@@ -158,7 +158,8 @@ class Provenance(BaseModel):
     machines: dict[str, MachineInfo] = {}
     packages: dict[str, str] = {}  # Debian packages and their versions
     python_packages: dict[str, str] = {}
-    descriptions: dict[str, str] = {}  # one line about each attack, defense and workload
+    descriptions: dict[str, str] = {}  # one line about each attack, victim, defense and workload
+    victims: list[str] = []  # those that `--victim` named
     forms: dict[str, list[Params]] = {}  # of each attack, all mixes of its parameters
 
     @property

@@ -4,10 +4,11 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from leakbench.stats.size import ALPHA
-from leakbench.stats.trials import Codes, Floats
+from leakbench.stats.trials import Codes
 
 _SAMPLE = 200_000  # trials: a design shows long before that
 
@@ -43,12 +44,12 @@ def p_value_in_blocks(secret: Codes, block: Codes) -> float:
         excess = np.count_nonzero(secret[lag:] == secret[:-lag]) - chance.sum()
         # Doubled, since in blocks of two one repeat brings another.
         variance = 2 * (chance * (1 - chance)).sum() + abs(excess) / 3
-        p_values.append(_least_likely(np.array([excess]), np.array([variance])))
+        p_values.append(_least_likely(excess, variance))
     return min(1.0, len(p_values) * min(p_values))
 
 
-def _least_likely(sums: Floats, variances: Floats) -> float:
-    return math.erfc(float((np.abs(sums) / np.sqrt(2 * variances + 1e-9)).max()))
+def _least_likely(sums: ArrayLike, variances: ArrayLike) -> float:
+    return math.erfc(float((np.abs(sums) / np.sqrt(2 * np.asarray(variances) + 1e-9)).max()))
 
 
 def implied_blocks(secret: Codes) -> Codes | None:

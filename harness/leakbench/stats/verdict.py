@@ -59,7 +59,9 @@ def _too_weak(control_bits: Sequence[float], found: Assessment) -> str | None:
             f"the trials of the undefended control showed no leak in {failed} of its "
             f"{len(control_bits)} runs; only a run in which each does would settle it"
         )
-    more = math.ceil(found.trials / len(control_bits) * 2 * CONTROL_MARGIN * found.bits_upper / least)
+    more = math.ceil(
+        found.trials / len(control_bits) * 2 * CONTROL_MARGIN * found.bits_upper / least
+    )
     return (
         f"the undefended control leaked as little as {least:.2g} bits per trial, which is not "
         f"{CONTROL_MARGIN} times the {_round_up(found.bits_upper)} that could go unseen here; "

@@ -8,7 +8,7 @@ from leakbench.build import root
 from leakbench.errors import LeakbenchError, notice
 from leakbench.formats import benchmarks
 from leakbench.hosts import settings
-from leakbench.hosts.base import Completed, Host, HostLost
+from leakbench.hosts.base import Completed, Host, HostLost, TimedOut
 from leakbench.plan.job import Job
 from leakbench.results.plan import Test
 from leakbench.results.raw import STDERR, RawFiles, Result
@@ -36,8 +36,8 @@ def run(job: Job, out: Path) -> None:
                     waiting.pop(0)
     except LeakbenchError as error:
         # Even with no test left: a lab host's journal still has what was not put back.
-        if isinstance(error, HostLost) and job.tests[0].victim and waiting:
-            error = HostLost(f"{error}; the victim may hang, or need a longer --timeout")
+        if isinstance(error, TimedOut) and job.tests[0].victim and waiting:
+            error = TimedOut(f"{error}; the victim may hang, or need a longer --timeout")
         notice(str(error))
         abandon(waiting, shared.ended(error, console if (out / console).exists() else None), out)
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Running an attack that traces, in the Debian root, and naming the instructions that it reports."""
+"""Running an attack that traces, in the Debian root, and naming the instructions it reports."""
 
 import bisect
 import json
@@ -14,7 +14,7 @@ from leakbench.build.recipe import Recipe
 from leakbench.errors import LeakbenchError
 from leakbench.formats.notes import notes
 from leakbench.formats.traces import PLACE, SITE
-from leakbench.hosts.base import Completed, HostLost
+from leakbench.hosts.base import Completed, TimedOut
 from leakbench.plan.job import Job
 from leakbench.storage import machine
 
@@ -37,7 +37,7 @@ def run(job: Job) -> Completed:
                 line, stdin=subprocess.DEVNULL, capture_output=True, timeout=job.patience(test)
             )
     except subprocess.TimeoutExpired:
-        raise HostLost(f"no end after {job.patience(test):.0f} s") from None
+        raise TimedOut(f"no end after {job.patience(test):.0f} s") from None
     sites = (text for name, text in notes(done.stdout).items() if name.startswith(SITE))
     addresses = {int(word, 16) for text in sites for word in text.split()[2:]}
     addresses |= {int(word, 16) for word in _INSTRUCTION.findall(done.stderr)}
@@ -66,7 +66,9 @@ def _binutil(arch: Arch, victim: Recipe, words: list[str], given: str = "") -> l
 def _places(
     arch: Arch, victim: Recipe, addresses: list[int]
 ) -> Iterator[tuple[int, dict[str, object]]]:
-    listed = (line.split(" ", 2) for line in _binutil(arch, victim, ["nm", "-nC", "--defined-only"]))
+    listed = (
+        line.split(" ", 2) for line in _binutil(arch, victim, ["nm", "-nC", "--defined-only"])
+    )
     symbols = [(int(at, 16), name) for at, kind, name in listed if kind in "tTwWi"]
     lines = _binutil(arch, victim, ["addr2line", "-fCe"], "".join(f"{a:x}\n" for a in addresses))
     mounts = victim.dependencies()[0].mounts
@@ -93,4 +95,8 @@ def _source(inside: Path, line: int, mounts: Mapping[str, Path]) -> dict[str, ob
     name = {"victim": file.parts[-1 - len(rest) :], "made": rest[1:]}.get(kind, rest)
     text = file.read_text(errors="replace").split("\n") if file.is_file() else []
     near = range(max(line - _CONTEXT, 1), min(line + _CONTEXT, len(text)) + 1)
-    return {"file": "/".join(name), "line": line, "source": {n: text[n - 1][:200].rstrip() for n in near}}
+    return {
+        "file": "/".join(name),
+        "line": line,
+        "source": {n: text[n - 1][:200].rstrip() for n in near},
+    }

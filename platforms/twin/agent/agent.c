@@ -25,6 +25,8 @@
 
 #include "hypercall.h"
 
+/* In a status, tells a signal from an exit with the same number. */
+#define KILLED 0x100
 #define NEW_YEAR_2025 1735689600
 
 enum request {
@@ -184,7 +186,8 @@ static int reap(int exits, pid_t shell)
 	need(read(exits, &signal, sizeof(signal)) > 0, "read signal");
 	while ((child = waitpid(-1, &status, WNOHANG)) > 0)
 		if (child == shell)
-			result = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+			result = WIFEXITED(status) ? WEXITSTATUS(status)
+						   : KILLED | (128 + WTERMSIG(status));
 	return result;
 }
 

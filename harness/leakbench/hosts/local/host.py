@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from leakbench import paths, storage
-from leakbench.hosts.base import Completed, Host, HostLost
+from leakbench.hosts.base import Completed, Host, TimedOut
 
 
 class LocalHost(Host):
@@ -46,5 +46,5 @@ class LocalHost(Host):
                 line, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
             )
         except subprocess.TimeoutExpired:
-            raise HostLost(f"no end after {timeout:.0f} s") from None
+            raise TimedOut(f"no end after {timeout:.0f} s") from None
         return Completed(done.returncode, done.stdout, done.stderr)

@@ -13,9 +13,10 @@ from leakbench.build import supply
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.machines import Machine
 from leakbench.errors import BadInput, LeakbenchError
-from leakbench.hosts.base import Completed, Host, HostLost
+from leakbench.hosts.base import Completed, Host, HostLost, TimedOut
 from leakbench.hosts.twin import builds, qemu
 from leakbench.hosts.twin.protocol import (
+    KILLED,
     Channel,
     Kind,
     OnOutput,
@@ -119,12 +120,17 @@ class TwinHost(Host):
         timeout: float,
         measure: bool = False,
         on_output: OnOutput | None = None,
+        keep: bool = True,
     ) -> Completed:
-        """With `on_output`, each piece of output also goes there at once, with its descriptor."""
+        """With `on_output`, each piece of output also goes there at once, with its descriptor.
+
+        Without `keep`, it goes only there.
+        """
         output = {1: bytearray(), 2: bytearray()}
 
         def collect(descriptor: int, data: bytes) -> None:
-            output[descriptor] += data
+            if keep:
+                output[descriptor] += data
             if on_output:
                 on_output(descriptor, data)
 
@@ -132,7 +138,9 @@ class TwinHost(Host):
             self._exchange(encode(Kind.MEASURE), self._boot_timeout, "starting the model")
             self._measuring = True
         status = self._exchange(encode(Kind.RUN, script), timeout, "running a command", collect)
-        return Completed(status, bytes(output[1]), bytes(output[2]))
+        return Completed(
+            status & ~KILLED, bytes(output[1]), bytes(output[2]), bool(status & KILLED)
+        )
 
     def _exchange(
         self,
@@ -146,9 +154,9 @@ class TwinHost(Host):
         try:
             return self._channel.exchange(request, timeout, on_output)
         except TimeoutError:
-            fate = f"timed out after {timeout:g} s"
+            fate, late = f"timed out after {timeout:g} s", True
         except EOFError:
-            fate = "stopped"
+            fate, late = "stopped", False
         except BaseException:
             # The agent is in the middle of a request, and cannot take another.
             self.close()
@@ -156,4 +164,5 @@ class TwinHost(Host):
         self.close()
         found = _CAUSE.search(self.console.read_text(errors="replace"))
         cause = f": {found[1].strip()}" if found else ""
-        raise HostLost(f"the twin {fate} while {doing}{cause} (console log: {self.console})")
+        error = TimedOut if late and not found else HostLost
+        raise error(f"the twin {fate} while {doing}{cause} (console log: {self.console})")

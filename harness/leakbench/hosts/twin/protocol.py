@@ -18,6 +18,8 @@ _REPLY = struct.Struct("<2I")
 _DONE, _STDOUT, _STDERR = range(3)
 _MAX_OUTPUT_BYTES = 65536
 
+KILLED = 0x100  # in a status: a signal ended it
+
 OnOutput = Callable[[int, bytes], None]
 
 

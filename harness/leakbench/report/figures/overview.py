@@ -13,10 +13,11 @@ from leakbench.report import wording
 from leakbench.report.figures.canvas import COLOURS, GREY, INK, fitted, scale, styled
 from leakbench.report.overview import Line, Overview, State
 
-_FILLS = {"leak": "#f6d5d2", "mixed": "#fde9b8", "no-leak": "#cdeee1"}
+_FILLS = {"leak": "#f6d5d2", "disarmed": "#fde9b8", "partial": "#e4e8ee", "no-leak": "#cdeee1"}
 _BARS: dict[State, dict[str, Any]] = {
     "no-leak": {"facecolor": "#0a5a46"},
-    "mixed": {"facecolor": _FILLS["mixed"], "hatch": "////"},
+    "partial": {"facecolor": _FILLS["partial"], "hatch": "...."},
+    "disarmed": {"facecolor": _FILLS["disarmed"], "hatch": "////"},
     "leak": {"facecolor": _FILLS["leak"]},
 }
 _DOTS: dict[str, dict[str, Any]] = {
@@ -51,7 +52,7 @@ def matrix(overview: Overview) -> Figure:
             else:
                 corner = (middle - _COLUMN / 2 + 0.015, place - 0.46)
                 axes.add_patch(Rectangle(corner, _COLUMN - 0.03, 0.92, fc=_FILLS[cell.state]))
-                word = f"{wording.SIGNS[cell.state]} {cell.state}"
+                word = f"{wording.SIGNS[cell.state]} {cell.state}{'!' * cell.breaks_claim}"
                 axes.text(middle, place - 0.15, word, size=7, weight="bold", **centred)
                 evidence = "both kinds" if "," in cell.evidence else cell.evidence
                 axes.text(middle, place + 0.24, evidence, size=5.5, **centred)
@@ -60,10 +61,12 @@ def matrix(overview: Overview) -> Figure:
 
 @styled()
 def tradeoff(overview: Overview) -> Figure:
-    lines = sorted(overview.tradeoffs, key=lambda its: (-its.count("no-leak"), -its.count("mixed")))
-    height = 1.0 + 0.3 * len(lines)
+    lines = sorted(
+        overview.tradeoffs, key=lambda its: (-its.count("no-leak"), -its.count("partial"))
+    )
+    height = 1.15 + 0.3 * len(lines)
     figure = Figure(figsize=(8, height))
-    margins = {"left": 0.31, "right": 0.98, "bottom": 0.45 / height, "top": 1 - 0.55 / height}
+    margins = {"left": 0.31, "right": 0.98, "bottom": 0.45 / height, "top": 1 - 0.7 / height}
     attacks, costs = figure.subplots(1, 2, sharey=True, gridspec_kw=margins | {"wspace": 0.08})
     _attacks(attacks, lines)
     _costs(costs, lines)
@@ -83,7 +86,7 @@ def _attacks(axes: Axes, lines: list[Line]) -> None:
     axes.set_xlabel(f"attacks ({' and '.join(kinds)})")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     keys = [Patch(edgecolor=INK, lw=0.5, label=state, **look) for state, look in _BARS.items()]
-    axes.legend(handles=keys, ncols=3, loc="lower left", bbox_to_anchor=(0, 1), columnspacing=1)
+    axes.legend(handles=keys, ncols=2, loc="lower left", bbox_to_anchor=(0, 1), columnspacing=1)
 
 
 def _costs(axes: Axes, lines: list[Line]) -> None:

@@ -3,6 +3,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from leakbench.errors import BadInput, printable
 from leakbench.results.plan import PLAN, SUMMARY
@@ -11,7 +12,7 @@ from leakbench.storage import write_atomic
 from leakbench.tools.compare.gate import by_identity, describe
 
 MAX_BYTES = 64 << 20
-_UNUSED = {"recovered_by_key", "view", "classes", "notes", "table"}
+_UNUSED = {"recovered_by_key", "view", "classes", "notes", "table", "bits_by_replicate"}
 
 
 def file_of(path: Path) -> Path:
@@ -49,6 +50,7 @@ def read(path: Path) -> Summary:
 def _impossible(row: LeakageRow | OverheadRow) -> str | None:
     """A NaN is never above a threshold, so it would pass every test."""
     limits = {"p_value": (0.0, 1.0), "recovery_p_value": (0.0, 1.0)}
+    limits |= {"bits": (0.0, 64.0), "bits_upper": (0.0, 64.0)}
     if isinstance(row, OverheadRow):
         limits = {"ratio": (1e-305, 1e305), "log_error": (0.0, 1e4), "df": (1.0, 1e12)}
     for field, (low, high) in limits.items():
@@ -69,13 +71,15 @@ def destination(path: Path) -> Path:
 
 def write(summary: Summary, file: Path) -> None:
     """A summary less what only the report uses, with one row a line so that it diffs well."""
+    unused: dict[str, Any] = dict.fromkeys(_UNUSED, True)
+    unused["sites"] = {"__all__": {"source", "caller"}}
     parts = [f'"format": {summary.format}']
     for name in ("leakage", "overhead", "findings"):
         lines = sorted(
-            row.model_dump_json(exclude=_UNUSED, exclude_defaults=True)
+            row.model_dump_json(exclude=unused, exclude_defaults=True)
             for row in getattr(summary, name)
         )
         parts.append(f'"{name}": [' + ",".join(f"\n {line}" for line in lines) + "\n]")
-    provenance = summary.provenance.model_dump(exclude={"descriptions"})
+    provenance = summary.provenance.model_dump(exclude={"descriptions", "forms", "victims"})
     parts.append(f'"provenance": {json.dumps(provenance, indent=1)}')
     write_atomic(file, "{\n" + ",\n".join(parts) + "\n}\n")

@@ -10,13 +10,13 @@ from leakbench.results.summary import VARIANT, LeakageRow, OverheadRow, Summary
 from leakbench.stats.size import ALPHA
 from leakbench.tools.compare import environment
 from leakbench.tools.compare.outcome import STATUSES, Judged, Judgement
-from leakbench.tools.compare.rules import rule
+from leakbench.tools.compare.rules import rule, stricter
 from leakbench.tools.compare.significance import holm
 
 Rows = dict[tuple[Hashable, ...], Row]
 
 
-def compare(old: Summary, new: Summary) -> Judgement:
+def compare(old: Summary, new: Summary, *, strict: bool = False) -> Judgement:
     before, after = by_identity(old), by_identity(new)
     _require_same_evidence(before, after)
     every = before | after
@@ -28,6 +28,8 @@ def compare(old: Summary, new: Summary) -> Judgement:
     for key, ruling in rulings.items():
         if ruling.if_significant and adjusted[key] < ALPHA:
             ruling = ruling.if_significant
+        if strict:
+            ruling = stricter(ruling, before.get(key), after.get(key))
         row = describe(every[key])
         row.status, row.reason, row.p_value = ruling.status, ruling.reason, adjusted.get(key)
         row.old, row.new = _value(before.get(key)), _value(after.get(key))

@@ -2,13 +2,21 @@
 """Whether a cost ratio has changed, and Holm's correction across rows."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from scipy import special
 
-from leakbench.results.summary import OverheadRow
+from leakbench.results.summary import GEOMEAN, OverheadRow
 
 _ROUNDING = 1e-12
+_TIME = re.compile(r"\b([mnuµ]?s|\w*sec\w*|min\w*|cycles|ticks)\b", re.IGNORECASE)
+
+
+def _is_exact(row: OverheadRow) -> bool:
+    """A size or a count can be the same in every run. A time that is has a coarse timer."""
+    timed = _TIME.search(row.unit or "") or row.metric == GEOMEAN
+    return not timed
 
 
 def growth_p_value(old: OverheadRow, new: OverheadRow, factor: float = 1.0) -> float | None:
@@ -18,8 +26,8 @@ def growth_p_value(old: OverheadRow, new: OverheadRow, factor: float = 1.0) -> f
     shift = math.log(new.ratio) - math.log(old.ratio) - math.log(factor)
     error = math.hypot(old.log_error, new.log_error)
     if error < _ROUNDING:
-        # A model can repeat itself exactly. A machine that seems to has a coarse timer.
-        return float(shift <= _ROUNDING) if new.evidence == "modelled" else None
+        exact = new.evidence == "modelled" or _is_exact(new)
+        return float(shift <= _ROUNDING) if exact else None
     df = 1 / sum(((row.log_error or 0) / error) ** 4 / (row.df or 1) for row in (old, new))
     return float(special.stdtr(df, -shift / error))
 
