@@ -11,8 +11,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from functions import CONSTANT_TIME, LEAKY
 
+from functions import CONSTANT_TIME, LEAKY
 from leakbench import paths
 from leakbench.build import programs
 from leakbench.build.arch import ARCHES
@@ -50,7 +50,7 @@ def rows(folder):
 def memcheck(folder, name):
     """The instructions that it reports below the victim, as symbol and offset."""
     victim = Catalog([paths.shipped(), folder]).victims[name]
-    script = f"""{ARCH.cc} -static -I/run/in/lib /run/in/main.c /run/in/object/victim.o -lm -o victim
+    script = f"""{ARCH.cc} -no-pie -I/run/in/lib /run/in/main.c /run/in/object/victim.o -o victim
 nm -n --defined-only victim > /run/out/symbols
 valgrind --xml=yes --xml-file=/run/out/found.xml --num-callers=40 --error-limit=no ./victim
 """
@@ -83,6 +83,8 @@ def test_a_known_leak_is_caught_in_its_function(rows, folder, name):
     print(f"{name}: {len(ours)} sites, memcheck {len(theirs)}, both {len(ours & theirs)}")
     print("  only memcheck:", *sorted(theirs - ours))
     assert {site["symbol"] for site in there} & theirs
+    # Behind a branch, memcheck also counts code that only one of two secrets runs.
+    assert ours == theirs or known.kind == "branch"
 
 
 @pytest.mark.parametrize("name", CONSTANT_TIME)

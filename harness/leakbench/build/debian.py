@@ -8,6 +8,17 @@ from leakbench.build import root
 from leakbench.build.arch import Arch
 from leakbench.build.recipe import Recipe
 
+# A static link needs the archive of each such library. Its -dev package asks for its very version.
+_ARCHIVES = r"""    libraries+=$(apt-cache dumpavail | awk -v libraries="$libraries" '
+        BEGIN { count = split(libraries, names) }
+        /^Package: / { name = $2 }
+        /^Depends: / && name ~ /-dev$/ {
+            for (i = 1; i <= count; i++)
+                if (index($0, " " names[i] " (= ") && names[i] !~ /-dev$|^libc6$/)
+                    printf " %s", name
+        }')
+"""
+
 
 def _private_apt(architecture: str, index: str) -> str:
     """Point apt at fresh lists of its own, so that the shared root stays as it is."""
@@ -38,7 +49,7 @@ while :; do
     libraries=$(apt-cache depends --important $wanted |
         awk '!other && $1 ~ /Depends:$/ && $2 ~ /^(lib|zlib)/ && $2 !~ /{left_out}/ {{ print $2 }}
              {{ other = $1 ~ /^[|]/ }}')
-    grown=$(printf '%s\\n' $wanted $libraries | sort -u)
+{_ARCHIVES * development}    grown=$(printf '%s\\n' $wanted $libraries | sort -u)
     [ "$grown" != "$wanted" ] || break
     wanted=$grown
 done
