@@ -36,6 +36,7 @@ jobs:
     env:
       PLATFORM: ${{ matrix.platform }}
       TIER: ${{ vars.LEAKBENCH_TIER || 'quick' }}
+      SOUND: ${{ vars.LEAKBENCH_EXPECT }}
       LEAKBENCH_HOSTS: ${{ vars.LEAKBENCH_HOSTS || 'hosts' }}
     steps:
       # Its clean-up removes the last job's results, so none can pass for this one's.
@@ -52,11 +53,20 @@ jobs:
             --seed "$GITHUB_RUN_NUMBER" --out results/gate || [ $? -eq 1 ]
       - name: Compare
         run: |
-          .venv/bin/leakbench compare "baselines/$PLATFORM.json" results/gate \
+          .venv/bin/leakbench compare "baselines/$PLATFORM.json" results/gate --strict \
             --markdown "$GITHUB_STEP_SUMMARY" --junit results/gate/junit.xml
+      # A baseline can hold a leak that was accepted. These may have none at all.
+      - name: Expect no leak
+        if: ${{ !cancelled() && env.SOUND != '' }}
+        run: |
+          read -ra chosen <<< "$SOUND"
+          .venv/bin/leakbench run --platform "$PLATFORM" "${chosen[@]}" --expect no-leak \
+            --seed "$GITHUB_RUN_NUMBER" --out results/sound
       - name: Keep the results
         if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
           name: results-${{ matrix.platform }}
-          path: results/gate
+          path: |
+            results/gate
+            results/sound

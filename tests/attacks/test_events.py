@@ -10,7 +10,7 @@ from leakbench.results.raw import RawFiles, Result
 from leakbench.results.summary import Summary
 
 QUIET = [0] * 20
-FLIPPED = [3, 0, 4, *[0] * 17]
+FLIPPED = [3, 0, 4, *[1] * 8, *[0] * 9]
 
 
 def counts(events, notes=""):
@@ -38,6 +38,7 @@ def judge(tmp_path):
         (FLIPPED, [1, *QUIET[1:]], ["leak", "leak"]),
         (QUIET, [1, *QUIET[1:]], ["inconclusive", "leak"]),
         (QUIET, QUIET, ["inconclusive", "inconclusive"]),
+        ([1] * 4 + [0] * 16, QUIET, ["leak", "inconclusive"]),
         (FLIPPED[:5], QUIET, ["inconclusive", "inconclusive"]),
     ],
 )
@@ -49,9 +50,9 @@ def test_one_event_is_a_leak_and_none_counts_only_beside_a_control(
 
 def test_the_bound_is_exact_and_counts_a_cluster_once(judge):
     control, defended = judge(counts(FLIPPED), counts(QUIET))
-    assert (control.events.count, control.events.trials_with_any) == (7, 2)
+    assert (control.events.count, control.events.trials_with_any) == (15, 10)
     assert defended.events.rate_upper == pytest.approx(1 - 0.05 ** (1 / 20))
-    assert "below 0.14; the control had sparks in 2 of 20 trials" in defended.reason
+    assert "below 0.14; the control had sparks in 10 of 20 trials" in defended.reason
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_the_report_has_the_counts_the_caveat_and_what_still_leaks(judge):
         return render(Summary(leakage=rows), lambda row: None)
 
     stopped = page(QUIET)
-    assert "sparks: 7" in stopped
+    assert "sparks: 15" in stopped
     assert "0 of 20" in stopped
     assert "does not stop" not in stopped
     assert "shield does not stop a: it still leaks." in page(FLIPPED)
@@ -83,5 +84,7 @@ def test_a_row_whose_calibration_failed_shows_the_threshold_of_its_control(judge
     _, defended = judge(working, f"# calibration=failed\n{table}", events=None)
     assert defended.notes["threshold"] == "120"
     assert "the threshold shown is the control's" in defended.reason
+    assert defended.disarmed and "only took away the attack's tool" in defended.reason
     _, defended = judge(working, working.replace("120", "90"), events=None)
     assert defended.notes["threshold"] == "90"
+    assert not defended.disarmed

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from leakbench.errors import BadInput
-from leakbench.results.summary import GEOMEAN, Failure, FindingRow, Summary
+from leakbench.results.summary import GEOMEAN, Failure, FindingRow, LeakSite, Summary
 from leakbench.tools.compare.gate import compare
 from leakbench.tools.compare.significance import growth_p_value, holm
 
@@ -96,16 +96,61 @@ def test_one_failed_run_is_undecided_though_its_row_has_a_ratio(rows):
         (1.03, {"noise": 0.001}, FAIL),
         (1.015, {"noise": 0.001}, WARN),
         (0.9, {}, WARN),
-        (1.5, {"runs": 2}, WARN),
+        (1.5, {"runs": 2}, UNDECIDED),
+        (1.05, {"runs": 2, "noise": 0.001}, WARN),
         (1.5, {"control": True}, WARN),
         (1.03, {"noise": 0, "evidence": "modelled"}, FAIL),
         (1.0, {"noise": 0, "evidence": "modelled"}, PASS),
-        (1.03, {"noise": 0}, WARN),
+        (1.03, {"noise": 0, "unit": "ns"}, WARN),
+        (5, {"noise": 0, "unit": "ms"}, UNDECIDED),
+        (5, {"noise": 0, "unit": "bytes"}, FAIL),
+        (1.0, {"noise": 0, "unit": "bytes"}, PASS),
     ],
 )
 def test_costs(rows, factor, options, expected):
     old, new = rows.cost(1.1, **options), rows.cost(1.1 * factor, **options)
     assert worst(costs([old], [new])) == expected
+
+
+@pytest.mark.parametrize(
+    ("bits", "control", "expected"), [(1, 0.9, FAIL), (0.009, 0.9, PASS), (0.1, 0.02, PASS)]
+)
+def test_a_leak_that_grows_fails_unless_the_attack_grew_too(rows, bits, control, expected):
+    def side(control_bits, its_bits):
+        amounts = ({"bits": each, "bits_upper": each + 0.003} for each in (its_bits, control_bits))
+        return [
+            rows.leakage("leak", **next(amounts)),
+            rows.leakage("leak", "none", **next(amounts)),
+        ]
+
+    judged = leaks(side(control, 0.005), side(0.9, bits))
+    (status,) = (row.status for row in judged.rows if "prefence" in row.name)
+    assert (judged.exit_status, status) == expected
+
+
+def test_a_leak_in_one_more_function_fails(rows):
+    def traced(*functions):
+        place = {"symbol": "s+0x1", "kind": "branch", "grain": "line", "bits": 1}
+        sites = [LeakSite(function=name, **place) for name in functions]
+        return [rows.leakage("leak", bits=1, bits_upper=1, sites=sites)]
+
+    assert worst(leaks(traced("f"), traced("f", "g"))) == FAIL
+    assert worst(leaks(traced("f", "g"), traced("f"))) == PASS
+
+
+def test_strict_lets_no_new_leak_and_no_hidden_slowdown_pass(rows):
+    control = rows.leakage("leak", "none")
+
+    def both(**sides):
+        old, new = (Summary(**{kind: its[at] for kind, its in sides.items()}) for at in (0, 1))
+        return [compare(old, new, strict=strict).exit_status for strict in (False, True)]
+
+    assert both(leakage=([control], [control, rows.leakage("leak")])) == [0, 1]
+    assert both(leakage=([control], [control, rows.leakage("leak", "none", attack="b")])) == [0, 0]
+    before = [control, rows.leakage("no-leak")]
+    assert both(leakage=(before, [control, rows.leakage("inconclusive")])) == [0, 3]
+    assert both(overhead=([rows.cost(noise=0.3)], [rows.cost(noise=0.3)])) == [0, 3]
+    assert both(overhead=([rows.cost()], [rows.cost()])) == [0, 0]
 
 
 def test_a_slower_machine_is_no_regression(rows):

@@ -44,10 +44,17 @@ def rows(out, kind):
 def test_a_table_lookup_fails_the_gate_until_it_is_constant_time(project):
     follow("A table lookup, and the gate", project.folder)
     found = rows(project.folder / "results/next", "leakage")
-    assert {row["params"].get("victim"): row["verdict"] for row in found} == {
-        None: "leak",
-        "sbox": "no-leak",
+    assert {(row["params"].get("victim"), row["verdict"]) for row in found} == {
+        (None, "leak"),
+        ("sbox", "no-leak"),
     }
+    (site,) = (
+        s
+        for row in rows(project.folder / "results/fast", "leakage")
+        for s in row["sites"]
+        if "victim" in row["params"]
+    )
+    assert (site["function"], site["file"], site["line"]) == ("substitute", "src/sbox.c", 3)
 
 
 def test_a_compiler_flag(project):

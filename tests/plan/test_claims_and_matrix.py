@@ -125,3 +125,23 @@ def test_a_users_own_claim_is_checked_without_a_study(project, between, outcome)
     assert done.returncode == 0
     assert f"mine: {outcome}" in done.stdout
     assert [(row["id"], row["ours"]) for row in project.summary["claims"]] == [("mine", "2.000")]
+
+
+def test_the_matrix_has_every_form_and_knows_what_each_defense_claims():
+    request = Request(
+        platform="twin", tier="full", machines=["haswell-ep"], attacks=["flush-reload"]
+    )
+    tests = [test for job in planner.make(request).planned for test in job.tests]
+    its = [each for each in tests if (each.defense, each.boot) == ("flushblocker", "pti=off")]
+    assert {(*each.params.values(), each.claimed) for each in its} == {
+        (scope, *reset)
+        for scope in ("same-process", "cross-process", "smt-sibling")
+        for reset in [(True,), ("evict", False)]
+    }
+    assert {each.claimed for each in tests if each.defense == "none"} == {None}
+
+
+def test_every_shipped_defense_says_what_it_stops():
+    assert [
+        name for name, its in Catalog([paths.shipped()]).defenses.items() if not its.stops
+    ] == []

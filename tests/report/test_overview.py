@@ -14,17 +14,43 @@ from leakbench.results.summary import Summary
 @pytest.mark.parametrize(
     ("verdicts", "state"),
     [
-        (["no-leak", "leak", "unsupported"], "mixed"),
+        (["no-leak", "leak", "unsupported"], "leak"),
+        (["no-leak", "disarmed"], "disarmed"),
+        (["unsupported", "no-leak"], "no-leak"),
         (["inconclusive", "leak", "failed"], "leak"),
         (["no-leak", "failed"], "no result"),
-        (["unsupported", "no-leak", "inconclusive"], "no-leak"),
+        (["unsupported", "no-leak", "inconclusive"], "inconclusive"),
         (["unsupported", "inconclusive"], "inconclusive"),
     ],
 )
 def test_a_cell_never_hides_a_leak_or_a_failure(summary, verdicts, state):
-    failed = {"verdict": "inconclusive", "failed": True}
-    changes = [failed if verdict == "failed" else {"verdict": verdict} for verdict in verdicts]
+    special = {
+        "failed": {"verdict": "inconclusive", "failed": True},
+        "disarmed": {"verdict": "no-leak", "disarmed": True},
+    }
+    changes = [special.get(verdict, {"verdict": verdict}) for verdict in verdicts]
     assert Cell([summary.leakage[0].model_copy(update=each) for each in changes]).state == state
+
+
+def test_a_cell_is_green_only_if_every_form_that_works_was_stopped(summary):
+    def row(defense, verdict, **params):
+        fields = {"attack": "a", "defense": defense, "verdict": verdict, "params": params}
+        return summary.leakage[0].model_copy(update=fields)
+
+    def state(*more):
+        whole = Summary(leakage=[row("none", "leak"), row("d", "no-leak"), *more])
+        whole.provenance.forms = {"a": [{}, {"reset": "evict"}]}
+        return overview(whole).lines[1].cells["a"].state
+
+    assert state() == "partial"
+    for control, defended, expected in [
+        ("leak", "no-leak", "no-leak"),
+        ("leak", "leak", "leak"),
+        ("leak", "inconclusive", "inconclusive"),
+        ("inconclusive", "inconclusive", "no-leak"),
+    ]:
+        harder = [row("none", control, reset="evict"), row("d", defended, reset="evict")]
+        assert state(*harder) == expected
 
 
 def test_a_variant_counts_for_itself_alone(summary):

@@ -10,7 +10,8 @@ from scipy import integrate, signal, stats
 from leakbench.errors import BadInput
 from leakbench.stats import significance
 from leakbench.stats.blocks import Blocks
-from leakbench.stats.leakage import assess
+from leakbench.stats.leakage import assess, assess_replicates
+from leakbench.stats.order import p_value_in_blocks
 from leakbench.stats.size import BITS_BOUND, trials_needed
 from leakbench.stats.trials import Trials
 from leakbench.stats.verdict import Control, decide
@@ -246,7 +247,65 @@ def test_constant_observations(rng):
     result = assess(Trials(secret, np.full(4000, 7), block))
     assert (result.p_value, result.bits) == (1, 0)
     assert 0 < result.bits_upper < BITS_BOUND
-    assert "never change" in decide(result, Control.LEAKED)[1]
+    found, reason = decide(result, Control.LEAKED)
+    assert found == "inconclusive" and "never change" in reason
+
+
+def test_a_difference_inside_blocks_that_lie_far_apart_is_found(rng):
+    secret, block = shuffled(rng, 2, 8000)
+    observations = rng.uniform(0, 10000, 4000)[block] + rng.normal(2 * secret, 8)
+    result = assess(Trials(secret, observations.round(), block))
+    assert result.significant and "others of its block" in result.view
+    assert result.bits < gaussian_bits(0.25)
+
+
+BATCHED = {
+    "sorted": lambda rng: (np.arange(8000) // 4000, np.zeros(8000, int)),
+    "batches of 100": lambda rng: (np.arange(8000) // 100 % 2, np.arange(8000) // 200),
+    "shuffled batches": lambda rng: (shuffled(rng, 2, 80)[0].repeat(100), np.arange(8000) // 200),
+    "shuffled fives": lambda rng: (shuffled(rng, 2, 1600)[0].repeat(5), np.arange(8000) // 10),
+    "in turns": lambda rng: (np.arange(8000) % 2, np.arange(8000) // 2),
+    "mirrored": lambda rng: (np.tile([0, 1, 1, 0], 2000), np.arange(8000) // 2),
+    "4 classes in turns": lambda rng: (np.arange(8000) % 4, np.arange(8000) // 4),
+}
+
+
+@pytest.mark.parametrize("design", BATCHED)
+def test_blocks_that_were_not_shuffled_give_no_verdict(rng, design):
+    found = []
+    for _ in range(40):
+        secret, block = BATCHED[design](rng)
+        found.append(verdict(Trials(secret, hostile(rng, 8000), block)))
+    print(f"{design}: {found.count('inconclusive')} of 40 inconclusive")
+    assert set(found) == {"inconclusive"}
+
+
+@pytest.mark.parametrize("design", [shuffled, incomplete, shifting_mix])
+@pytest.mark.parametrize("classes", [2, 16])
+def test_shuffled_blocks_pass_the_test_of_their_order(rng, design, classes):
+    orders = (Trials(s, s, b) for s, b in (design(rng, classes, 2000) for _ in range(1000)))
+    refused = sum(p_value_in_blocks(each.secret, each.block) < 0.001 for each in orders)
+    print(f"orders refused, {design.__name__} {classes}: {refused} of 1000")
+    assert refused <= 5
+
+
+def test_false_alarms_over_replicates(rng):
+    p_values = np.empty(300)
+    for i in range(len(p_values)):
+        plans = (shuffled(rng, 2, 1000) for _ in range(5))
+        parts = [Trials(secret, hostile(rng, 1000), block) for secret, block in plans]
+        p_values[i] = assess_replicates(parts).p_value
+    print(f"false alarms, replicates: {(p_values < 0.05).sum(), (p_values < 0.001).sum()} of 300")
+    assert (p_values < 0.05).sum() <= stats.binom.ppf(0.999, 300, 0.05)
+
+
+def test_a_leak_in_one_replicate_of_five_is_a_leak(rng):
+    plans = [shuffled(rng, 2, 4008) for _ in range(5)]
+    shifts = [0, 0, 0.3, 0, 0]
+    parts = [Trials(s, rng.normal(by * s), b) for (s, b), by in zip(plans, shifts, strict=True)]
+    result = assess_replicates(parts)
+    assert (result.significant, result.trials) == (True, 20040)
+    assert [bits > 0 for bits in result.bits_by_replicate] == [by > 0 for by in shifts]
 
 
 def test_a_random_order_without_blocks_gives_a_verdict(rng):

@@ -8,8 +8,9 @@ import pytest
 
 from leakbench.stats.leakage import Assessment
 from leakbench.stats.order import looks_random
+from leakbench.stats.rare import per_trial
 from leakbench.stats.size import trials_needed
-from leakbench.stats.verdict import Control, decide
+from leakbench.stats.verdict import Control, decide, decide_events
 
 QUIET = Assessment(4000, 0.5, 0.001, 0.00411, "the observation", None, classes=2, channels=1)
 
@@ -30,6 +31,26 @@ def test_no_leak_states_a_true_bound():
 def test_a_broken_attack_never_makes_a_defense_look_good(control):
     verdict, reason = decide(QUIET, control)
     assert verdict == "inconclusive" and "would settle it" in reason
+
+
+@pytest.mark.parametrize(
+    ("control_bits", "expected", "said"),
+    [
+        ([0.9, 0.05, 0.9], "no-leak", "none detected"),
+        ([0.9, 0.04, 0.9], "inconclusive", "as little as 0.04 bits"),
+        ([0.9, 0, 0.9], "inconclusive", "in 1 of its 3 runs"),
+    ],
+)
+def test_the_control_leaks_ten_times_the_bound_in_every_replicate(control_bits, expected, said):
+    verdict, reason = decide(QUIET, Control.LEAKED, control_bits)
+    assert verdict == expected and said in reason
+
+
+@pytest.mark.parametrize(("theirs", "expected"), [(4, "inconclusive"), (7, "no-leak")])
+def test_no_events_count_only_if_the_control_has_significantly_more(theirs, expected):
+    assert (
+        decide_events(per_trial(0, 8), "flips", Control.LEAKED, per_trial(theirs, 8))[0] == expected
+    )
 
 
 def test_a_bare_table_says_that_it_has_no_control():

@@ -80,9 +80,32 @@ def test_exec_runs_a_users_program(project):
     assert done.returncode == 7
     assert done.stderr.endswith("it's $HOME")
 
-    dynamic = project.leakbench("exec", *COMET_LAKE, "--", "/bin/ls")
-    assert dynamic.returncode == 2
-    assert "-static" in dynamic.stderr
+
+def test_exec_gives_a_dynamic_program_its_world(project):
+    project.write("data/in.txt", "b\na\n")
+    project.write("more.txt", "c\n")
+    script = 'mkdir made; busybox sort data/in.txt - > "made/$NAME"; busybox cat /proc/cmdline'
+    options = ["--copy=data", "--stdin=more.txt", "--fetch=made", "--env=NAME=a b", "--boot=x=1"]
+    done = project.leakbench("exec", *COMET_LAKE, *options, "--", "bash", "-c", f"busybox {script}")
+    assert (done.returncode, "x=1" in done.stdout.split()) == (0, True)
+    assert (project.folder / "made/a b").read_text() == "a\nb\nc\n"
+
+
+@pytest.mark.parametrize(
+    ("option", "script", "status", "said"),
+    [
+        ("--timeout=2", "while :; do :; done", 124, "timed out"),
+        ("--seed=1", "kill -ILL $$", 132, "illegal instruction"),
+        ("--seed=1", "exit 132", 132, ""),
+        ("--fetch=absent", "true", 125, "no such file"),
+        ("--defense=fragile", ": > off", 125, "no longer in force"),
+    ],
+)
+def test_exec_tells_how_a_program_ended(project, option, script, status, said):
+    project.defense("fragile", check="test ! -e /tmp/off")
+    done = project.leakbench("exec", *COMET_LAKE, option, "--", "bash", "-c", script)
+    assert done.returncode == status
+    assert said in done.stderr if said else "bash" not in done.stderr
 
 
 def test_a_hung_guest_is_marked_with_its_console_and_others_go_on(project):

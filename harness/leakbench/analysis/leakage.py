@@ -104,9 +104,10 @@ def _row(
             row, test, [each for each in parsed if isinstance(each, attack.Observed)], beside, out
         )
 
-    # An attack's own victim has shown that it works, by leaking in the control.
-    fault = row.notes.pop(_FAULT, None)
-    if fault in _FAULTS and (test.victim or test.traces) and row.verdict != "leak":
+    # A victim that leaks undefended has shown that it uses its secret, whatever it returns.
+    proven = test.defense != UNDEFENDED and _as_control(beside) is Control.LEAKED
+    doubtful = test.traces or (test.victim and not proven)
+    if (fault := row.notes.pop(_FAULT, "")) in _FAULTS and doubtful and row.verdict != "leak":
         row.verdict, row.reason = "inconclusive", _FAULTS[fault]
     return row
 

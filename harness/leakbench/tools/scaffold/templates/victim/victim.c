@@ -3,40 +3,27 @@
 
 #include "victim.h"
 
-#define KEY_BYTES 16
+const size_t victim_secret_bytes = 16;
 
-static volatile uint32_t table[256];
+static volatile uint32_t table[256] = { 1, 2, 3 };
 
 /* Replace this with your own function. */
 static uint32_t under_test(const uint8_t *key)
 {
 	uint32_t sum = 0;
 
-	for (int i = 0; i < KEY_BYTES; i++)
+	for (size_t i = 0; i < victim_secret_bytes; i++)
 		sum += table[key[i]];
 	return sum;
 }
 
-/* An attack that watches a shared table looks here. Prime+Probe needs none. */
-struct table victim_setup(void *shared)
+/* The secret is all zeros or fresh random bytes. Return something that is computed from it. */
+uint64_t victim_use(const uint8_t *secret)
 {
-	(void)shared;
-	for (int i = 0; i < 256; i++)
-		table[i] = i;
-	return (struct table){ .offset = 0, .bytes = LINE_BYTES };
-}
-
-uint64_t victim_run(void *shared, unsigned int secret)
-{
-	uint8_t key[KEY_BYTES];
 	uint64_t result;
 
-	(void)shared;
-	/* One key for each class, by arithmetic alone: a branch here would be the leak. */
-	for (int i = 0; i < KEY_BYTES; i++)
-		key[i] = secret * 0xa0 + i;
 	protect_enter();
-	result = under_test(key);
+	result = under_test(secret);
 	protect_leave();
 	return result;
 }

@@ -1,6 +1,7 @@
 format: 1
 name: "@NAME@"
 summary: Looks each byte of a secret key up in a table.
+# `--victim` runs these, beside timing and trace.
 attacks: [prime-probe-l1]
 build:
   sources: [victim.c]
