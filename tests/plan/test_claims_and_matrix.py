@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from leakbench import paths
 from leakbench.catalog.index import Catalog
 from leakbench.errors import BadInput
 from leakbench.plan import claimed, planner

@@ -94,7 +94,7 @@ class Compiler:
         """A defense's flags follow ours so that they win, and its protect.h comes before ours."""
         ours = CFLAGS.replace(" -std=gnu11", "") if build.has_cpp else CFLAGS
         protect = shlex.join(self.protect * link_protect)
-        return f"{self.program} {ours} {self.flags} {protect} -I/run/in/lib"
+        return f"{self.program} {ours} {self.flags} {protect}"
 
     def recipe(self, name: str, script: str, inputs: Inputs, builds: Sequence[Build]) -> Recipe:
         cpp = self.arch.cpp_packages * any(build.has_cpp for build in builds)

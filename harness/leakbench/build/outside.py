@@ -45,7 +45,8 @@ def arguments(compiler: Compiler, build: Build, mount: str) -> str:
         archives += f" $(find {top}/lib/{triple} -maxdepth 1 -name '*.a' | sort)"
     # The linker takes from an archive only what is called.
     group = f" -Wl,--start-group{archives} -Wl,--end-group" if archives else ""
-    return shlex.join([*words, *build.cflags]) + group
+    # Our headers come last, so that they hide none of the user's.
+    return shlex.join([*words, *build.cflags, "-I/run/in/lib"]) + group
 
 
 def inputs(compiler: Compiler, *builds: Build) -> Inputs:

@@ -54,7 +54,7 @@ def require_program(path: Path, arch: str, fix: str) -> bool:
     if (found := _MACHINES.get(machine, "another architecture")) != arch:
         raise BadInput(f"{path} is built for {found}, and the machine is {arch}; {fix}")
     if not kinds:
-        raise BadInput(f"{path} is not linked, statically or otherwise; {fix}")
+        raise BadInput(f"{path} is not statically linked, nor dynamically; {fix}")
     return "PT_INTERP" in kinds
 
 
