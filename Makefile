@@ -39,6 +39,7 @@ bench: setup
 	$(BIN)/python benchmarks/twin_speed.py --machine cortex-a72
 	$(BIN)/python benchmarks/exec_start.py
 	$(BIN)/python benchmarks/after_edit.py
+	$(BIN)/python benchmarks/victim_speed.py
 	$(BIN)/leakbench run --platform local --brief > /dev/null
 	$(BIN)/python benchmarks/analysis_speed.py results/local
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Functions of Debian's crypto libraries, each as the body of a victim."""
 
+import json
 from dataclasses import dataclass
 
 SOURCE = """#include <string.h>
@@ -32,9 +33,14 @@ class Function:
     leaks_in: str | None = None  # a pattern for the function that is known to leak
     kind: str = "address"
 
-    @property
-    def source(self):
-        return SOURCE.format(**vars(self))
+    def write(self, name, project, edit=""):
+        folder = project / "attacks/victims" / name
+        folder.mkdir(parents=True)
+        (project / "leakbench.yaml").write_text("format: 1\n")
+        (folder / "victim.c").write_text(SOURCE.format(**vars(self)) + edit)
+        build = {"sources": ["victim.c"], "libraries": [self.package]}
+        manifest = {"format": 1, "name": name, "summary": "From Debian.", "build": build}
+        (folder / "victim.yaml").write_text(json.dumps(manifest))
 
 
 def bearssl(*rest):

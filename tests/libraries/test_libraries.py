@@ -28,14 +28,8 @@ ARCH = ARCHES[platform.machine()]
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     top = tmp_path_factory.mktemp("libraries")
-    (top / "leakbench.yaml").write_text("format: 1\n")
     for name, function in FUNCTIONS.items():
-        its = top / "attacks/victims" / name
-        its.mkdir(parents=True)
-        (its / "victim.c").write_text(function.source)
-        build = {"sources": ["victim.c"], "libraries": [function.package]}
-        manifest = {"format": 1, "name": name, "summary": "From Debian.", "build": build}
-        (its / "victim.yaml").write_text(json.dumps(manifest))
+        function.write(name, top)
     return top
 
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from leakbench.build import debian, outside
 from leakbench.build.arch import ARCHES, Arch
-from leakbench.build.compiler import CFLAGS, Compiler, Inputs, defense_files, own_files, toolchain
+from leakbench.build.compiler import CFLAGS as CFLAGS
+from leakbench.build.compiler import Compiler, Inputs, defense_files, own_files
+from leakbench.build.compiler import toolchain as toolchain
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.manifests import Attack, Build, Defense, Victim, Workload
-
-__all__ = ["CFLAGS", "toolchain"]
 
 BIN = "/usr/local/bin"
 LIB = "/usr/local/lib"
