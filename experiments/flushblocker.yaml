@@ -8,6 +8,17 @@ leakage:
     defenses: [flushblocker, kpti]
     machines: [haswell-ep, intel]
     boot: [pti=off]
+  - attacks: [meltdown]
+    params: {reset: [evict]}
+    defenses: [flushblocker, kpti]
+    machines: [haswell-ep, intel]
+    boot: [pti=off]
+  - attacks: [spectre-v1]
+    params: {reset: [evict-llc]}
+    defenses: [flushblocker]
+    machines: [haswell-ep, intel]
+    boot: [pti=off]
+    tier: full
   - attacks: [rowhammer]
     defenses: [flushblocker, kpti]
     machines: [haswell-ep]

@@ -2,7 +2,7 @@
 /*
  * The cache-flush latency channel (Ge et al., 2019). A defense that flushes L1 at a switch has to
  * write the victim's dirty lines back, and whoever runs next waits for that. The victim's own time
- * is left out, so with no flush there should be nothing to see.
+ * is left out, so with no flush only the lines that the switch itself evicts can show.
  */
 #include <err.h>
 

@@ -6,8 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Takes `--reset flush|evict` from the arguments, and returns true for eviction. */
-bool reset_choose(int *argc, char **argv);
+/* Takes `--reset flush|evict|evict-llc` from the arguments. */
+void reset_choose(int *argc, char **argv);
 void reset_lines(const char *start, size_t bytes);
+/* For many lines: eviction, at a thousand loads a line, then goes no further than L1. */
+void reset_near(const char *start, size_t bytes);
+/* For a load that should take long: with `evict-llc`, this alone goes past the private caches. */
+void reset_far(const char *line);
 /* The time of a load from `line` after making it a hit or a miss that way. */
 uint32_t reset_reference(const char *line, bool hit);

@@ -14,5 +14,5 @@ params:
     smt-sibling: {needs: [smt], cpus: 2}
   reset:
     flush: {needs: [flush], implied: true}
-    evict: {}
+    evict: {trial_seconds: {measured: 0.00005, modelled: 0.002}}
 trial_seconds: {measured: 0.000005, modelled: 0.0002}

@@ -11,8 +11,7 @@
 #include "reset.h"
 #include "status.h"
 
-static bool evicting;
-static const char *page, *first;
+static const char *page;
 static const char *after_table;
 
 static void prepare(const struct target *target)
@@ -23,7 +22,6 @@ static void prepare(const struct target *target)
 	after_table = last - (uintptr_t)last % LINE_BYTES + LINE_BYTES;
 	if (after_table == page + PAGE_BYTES)
 		errx(EXIT_UNSUPPORTED, "the victim's table ends its page, where prefetchers stop");
-	first = target->table > page ? target->table - (uintptr_t)target->table % LINE_BYTES : page;
 }
 
 static uint32_t reference(bool hit)
@@ -34,11 +32,8 @@ static uint32_t reference(bool hit)
 /* The table goes too, for the prefetchers that learn only from misses. */
 static void reset(void)
 {
-	/* Eviction takes a thousand loads a line, so it leaves the rest of the page alone. */
-	if (evicting)
-		reset_lines(first, after_table + LINE_BYTES - first);
-	else
-		reset_lines(page, PAGE_BYTES);
+	reset_near(page, PAGE_BYTES);
+	reset_lines(after_table, LINE_BYTES);
 }
 
 static void probe(uint32_t *observations)
@@ -61,6 +56,6 @@ int main(int argc, char **argv)
 		.probe = probe,
 	};
 
-	evicting = reset_choose(&argc, argv);
+	reset_choose(&argc, argv);
 	return attack_main(&attack, argc, argv);
 }

@@ -10,6 +10,7 @@ channels: 2
 params:
   reset:
     flush: {needs: [flush], implied: true}
-    evict: {}
+    evict: {trial_seconds: {measured: 0.0001, modelled: 0.005}}
+    evict-llc: {needs: [llc], dedicated: true, trial_seconds: {measured: 0.001, modelled: 0.015}}
 # With the key recovery that follows the trials.
 trial_seconds: {measured: 0.00001, modelled: 0.003}

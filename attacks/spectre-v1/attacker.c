@@ -36,7 +36,7 @@ static void send(unsigned int bit)
 {
 	for (size_t call = 0; call < TRAINING_CALLS; call++)
 		look_up(call, 0, decoys);
-	bit_channel_flush(bound);
+	reset_far(bound);
 	look_up(PUBLIC_BYTES + bit / 8, bit % 8, lines);
 }
 

@@ -160,6 +160,7 @@ class Choice(Demands):
 
     # Left out of rows and commands, so that a new parameter does not rename the old results.
     implied: bool = False
+    trial_seconds: Seconds = {}  # if it is slower than the attack's
 
 
 class Events(Strict):

@@ -168,7 +168,8 @@ class JobMaker:
         launcher = f"{setup.launcher('attacker')} {setup.launcher('victim') if inside else ''}"
         script = f"{launcher} {programs.BIN}/attacker {words}".strip()
         script += f" -- {setup.launcher('victim')} {programs.BIN}/victim" if victim else ""
-        seconds = trials * attack.trial_seconds.get(self._evidence, 0.001)
+        slower = (each.trial_seconds.get(self._evidence, 0) for each in attack.choices(params))
+        seconds = trials * max([attack.trial_seconds.get(self._evidence, 0.001), *slower])
         planned = {"trials": trials, "events": attack.events and attack.events.name}
         test = test.model_copy(update=planned | {"script": script, "seconds": seconds})
         owners: list[Attack | Victim] = [attack, victim] if victim else [attack]
