@@ -5,6 +5,7 @@
  */
 #include "record.h"
 
+#include <assert.h>
 #include <err.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -111,6 +112,7 @@ static long on_call(const uint64_t *arguments)
 		study(arguments[2]);
 		exit(EXIT_SUCCESS);
 	}
+	assert(trace); /* only a forked process gets here */
 	memcpy(process.memory + arguments[1], call.bytes, arguments[2]);
 	trace->count = depth = next_pc = 0;
 	return call.class;
