@@ -13,7 +13,7 @@ def name(row):
 
 def run(project, machine, *options, scope, victim=None):
     """The rows of one scope and victim, by defense."""
-    options += ("--victim", victim) if victim else ()
+    options += ("--attack=prime-probe-l1", "--victim", victim) if victim else ()
     assert project.run("--machine", machine, *options).returncode == 0
     return {
         name(row): row

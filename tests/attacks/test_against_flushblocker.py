@@ -14,8 +14,8 @@ def run(project, machine, attack, *more):
     return project.summary["leakage"]
 
 
-def by_defense(rows):
-    return {row["defense"]: row for row in rows}
+def by_defense(rows, reset=None):
+    return {row["defense"]: row for row in rows if row["params"].get("reset") == reset}
 
 
 def verdicts(rows):
@@ -28,6 +28,7 @@ def verdicts(rows):
 )
 def test_the_canary_is_recovered_unless_a_defense_stops_it(project, attack, under_kpti):
     rows = by_defense(run(project, "haswell-ep", attack))
+    assert [name for name, row in rows.items() if row["disarmed"]] == ["flushblocker"]
     assert verdicts(rows) == {"none": "leak", "flushblocker": "no-leak", "kpti": under_kpti}
     for row in rows.values():
         assert row["recoverable"] == 128
@@ -37,6 +38,9 @@ def test_the_canary_is_recovered_unless_a_defense_stops_it(project, attack, unde
             assert row["recovery_p_value"] > 0.001
     assert rows["flushblocker"]["notes"]["calibration"] == "failed"
     assert {claim["outcome"] for claim in project.summary["claims"]} == {"agrees"}
+    if attack == "meltdown":
+        evicting = verdicts(by_defense(project.summary["leakage"], "evict"))
+        assert evicting == {"none": "leak", "flushblocker": "leak", "kpti": "no-leak"}
 
 
 @pytest.mark.full
@@ -48,8 +52,9 @@ def test_an_immune_cpu_earns_the_defense_nothing(project):
 
 @pytest.mark.full
 def test_bits_flip_unless_flushes_are_blocked(project):
-    rows = by_defense(run(project, "haswell-ep", "rowhammer"))
+    rows = by_defense(run(project, "haswell-ep", "rowhammer", "--trials=40"))
     assert verdicts(rows) == {"none": "leak", "flushblocker": "no-leak", "kpti": "leak"}
+    assert rows["flushblocker"]["disarmed"]
     assert rows["none"]["notes"]["bank_search"] == "ok"
     assert "timing showed no DRAM banks" in rows["flushblocker"]["reason"]
 

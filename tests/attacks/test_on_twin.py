@@ -169,11 +169,15 @@ def test_a_launcher_may_fork_print_and_clear_the_environment(twin):
 @pytest.mark.parametrize(
     ("launcher", "status", "last_line"),
     [
-        ("busybox env ECHO_DIE=1", 1, "attacker: the victim was killed by signal 9"),
+        ("busybox env ECHO_DIE=1", 1, "attacker: the victim was killed by signal 9: Killed"),
         ("busybox true", 1, "attacker: the victim ended with status 0"),
         ("/no/such/launcher", 1, "attacker: the victim ended with status 127"),
         ("""sh -c '"$0"; exit 3'""", 1, "attacker: the victim ended with status 3"),
-        ("sh -c 'exec sleep 1000'", 1, "attacker: the victim does not answer"),
+        (
+            "sh -c 'exec sleep 1000'",
+            1,
+            "attacker: the victim does not answer: it hangs, or one call takes too long",
+        ),
         ("sh -c 'echo no such feature; exit 77'", 77, "no such feature"),
     ],
 )

@@ -107,7 +107,7 @@ def workload(
         if workload.files:
             script += f"mkdir /run/out{SHARE}; cp -r /run/in/files /run/out{SHARE}/{workload.name}"
         trees.append(compiler.recipe(workload.name, script, inputs, builds))
-    return [stopwatch(arch), *trees]
+    return trees
 
 
 def stopwatch(arch: Arch) -> Recipe:

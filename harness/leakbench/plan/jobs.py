@@ -184,7 +184,8 @@ class JobMaker:
     def _workload(
         self, workload: Workload, victim: Victim | None, setup: Setup, test: Test
     ) -> Iterator[Job]:
-        trees = programs.workload(self._target.arch, workload, setup.defenses, victim)
+        trees = [programs.stopwatch(self._target.arch)]
+        trees += programs.workload(self._target.arch, workload, setup.defenses, victim)
         trees += self._target.modules(setup, [victim] if victim else [])
         env = dict(workload.env)
         for key in self._target.size_keys:
