@@ -65,19 +65,19 @@ def test_it_holds_what_ran_as_it_ran_and_no_more(own):
 
 
 def test_it_holds_no_secret(own):
-    own.write("workloads/mine/db.der", "HIDDEN")
-    own.write("workloads/mine/ssh", "HIDDEN")
-    own.write("workloads/mine/id", "-----BEGIN OPENSSH PRIVATE KEY-----\nHIDDEN")
-    own.write("workloads/mine/vendor/.git/config", "HIDDEN")
+    own.write("workloads/mine/db.der", "HUSH")
+    own.write("workloads/mine/ssh", "HUSH")
+    own.write("workloads/mine/id", "-----BEGIN OPENSSH PRIVATE KEY-----\nHUSH")
+    own.write("workloads/mine/vendor/.git/config", "HUSH")
     key = "../workloads/mine/db.der"
-    host = {"ssh": "HIDDEN@host", "ssh_config": "../workloads/mine/ssh"}
+    host = {"ssh": "HUSH@host", "ssh_config": "../workloads/mine/ssh"}
     file = own.write(
         "hosts/intel.yaml", json.dumps(host | {"kernel": {"key": key, "certificate": key}})
     )
     (own.folder / "workloads/mine/link").symlink_to(file)
     prepare(own)
     files = pack(own)
-    assert not [name for name, data in files.items() if b"HIDDEN" in data]
+    assert not [name for name, data in files.items() if b"HUSH" in data]
     assert len(json.loads(files["sources.json"])["withheld"]) == 4
 
 

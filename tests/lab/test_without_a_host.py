@@ -19,7 +19,8 @@ def test_without_a_host_file_the_plan_is_for_a_typical_host(project, monkeypatch
     assert f"the plan for a typical {platform} host" in done.stderr
     assert f"hosts/{platform}.yaml" in done.stderr
     plan = json.loads(done.stdout)
-    assert sum("reboot into" in change for change in plan["changes"]) == 3
+    # Five replicates of each side, and the way back.
+    assert sum("reboot into" in change for change in plan["changes"]) == 11
     assert ("armstub" in plan["builds"]) == (platform == "arm-rpi4")
     assert not project.out.exists()
 

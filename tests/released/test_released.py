@@ -54,7 +54,9 @@ def test_a_report_gives_the_stored_rows(folder: Path, stored: Json, source: str 
     summary = command("report", source, "--out", "results/page.html")
     for table in TABLES:
         for now, then in zip(summary[table], stored[table], strict=True):
-            # A later release may add fields.
+            # A later release may add fields, and views of the trials, which move the p-value.
+            if table == "leakage":
+                assert max(now["p_value"], then.pop("p_value")) < 0.001
             assert {key: now[key] for key in then} == {k: to_rounding(v) for k, v in then.items()}
     assert "my-defense:small" in (folder / "results/page.html").read_text()
 
@@ -128,11 +130,11 @@ def runs(plan: Json) -> Counter[str]:
 
 def test_the_project_is_planned(folder: Path) -> None:
     assert runs(command("run", "--defense=my-defense", "--dry-run", cwd="project")) == {
-        "local: my-attack under none": 1,
-        "local: my-attack under my-defense": 1,
-        "local: prime-probe-l1 scope=same-process under none": 1,
-        "local: prime-probe-l1 scope=same-process victim=my-victim under none": 1,
-        "local: prime-probe-l1 scope=same-process victim=my-victim under my-defense": 1,
+        "local: my-attack under none": 5,
+        "local: my-attack under my-defense": 5,
+        "local: prime-probe-l1 scope=same-process under none": 5,
+        "local: prime-probe-l1 scope=same-process victim=my-victim under none": 5,
+        "local: prime-probe-l1 scope=same-process victim=my-victim under my-defense": 5,
         "local: my-workload under none": 5,
         "local: my-workload under none (control)": 5,
         "local: my-workload under my-defense": 5,
@@ -150,11 +152,11 @@ def test_a_study_that_is_not_brief_runs_only_without_brief(folder: Path) -> None
 
 def test_a_repeat_of_the_bundle_is_planned(folder: Path) -> None:
     assert runs(command("run", "--from", BUNDLE, "--dry-run")) == {
-        "local: prime-probe-l1 scope=same-process under none": 1,
-        "local: prime-probe-l1 scope=same-process victim=my-victim under none": 1,
-        "local: prime-probe-l1 scope=same-process victim=my-victim under my-defense": 1,
+        "local: prime-probe-l1 scope=same-process under none": 5,
+        "local: prime-probe-l1 scope=same-process victim=my-victim under none": 5,
+        "local: prime-probe-l1 scope=same-process victim=my-victim under my-defense": 5,
         "local: prime-probe-l1 scope=same-process victim=my-victim variant=small"
-        " under my-defense": 1,
+        " under my-defense": 5,
         "local: my-workload under none": 3,
         "local: my-workload under none (control)": 3,
         "local: my-workload under my-defense": 3,

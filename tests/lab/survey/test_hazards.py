@@ -32,7 +32,7 @@ def test_dedicated_is_not_consent(plan, project):
 
 def test_with_consent_it_is_planned_with_a_warning(plan, project):
     made = plan("rowhammer", attacks=["rowhammer"])
-    assert len(made.jobs) == 1
+    assert [job.tests[0].subject for job in made.jobs.values()] == ["rowhammer"] * 5
     (warning,) = Work(made, project.out).warnings()
     assert "destroy data" in warning
 
