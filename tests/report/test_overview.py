@@ -32,6 +32,13 @@ def test_a_cell_never_hides_a_leak_or_a_failure(summary, verdicts, state):
     assert Cell([summary.leakage[0].model_copy(update=each) for each in changes]).state == state
 
 
+@pytest.mark.parametrize(("calibration", "state"), [("ok", "no-leak"), ("failed", "disarmed")])
+def test_a_row_of_the_first_release_is_disarmed_by_its_notes(summary, calibration, state):
+    stored = summary.leakage[0].model_dump(exclude={"disarmed"})
+    stored |= {"verdict": "no-leak", "notes": {"calibration": calibration}}
+    assert Cell(Summary(leakage=[stored]).leakage).state == state
+
+
 def test_a_cell_is_green_only_if_every_form_that_works_was_stopped(summary):
     def row(defense, verdict, **params):
         fields = {"attack": "a", "defense": defense, "verdict": verdict, "params": params}

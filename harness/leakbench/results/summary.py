@@ -2,9 +2,9 @@
 """`summary.json`: all that the report and the notebooks know about a run."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from leakbench.results.chart import Chart
 from leakbench.results.stored import Params, Stored
@@ -77,6 +77,14 @@ class LeakageRow(BaseModel):
     notes: dict[str, str] = {}  # what the attacker said about itself, such as its threshold
     charts: dict[str, Chart] = {}  # figures that the attacker described
     table: str | None = None  # its trials, relative to the results folder
+
+    @model_validator(mode="after")
+    def _disarmed_by_its_notes(self) -> Self:
+        """For a summary that was stored without the field."""
+        if "disarmed" not in self.model_fields_set and self.verdict == "no-leak":
+            tools = (self.notes.get("calibration"), self.notes.get("bank_search"))
+            self.disarmed = "failed" in tools
+        return self
 
     @property
     def is_control(self) -> bool:
