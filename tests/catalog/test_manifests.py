@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 import pytest
 
+from leakbench import paths
 from leakbench.catalog.index import Catalog
 from leakbench.errors import BadInput
 
@@ -75,3 +76,12 @@ def test_a_wrong_name_exits_2_before_anything_is_written(project, arguments, nea
     assert done.stderr.endswith(f"did you mean '{nearest}'?\n")
     assert done.stderr.count("\n") == 1
     assert not project.out.exists()
+
+
+@pytest.mark.parametrize("name", ["timing", "trace", "flush-latency"])
+def test_a_name_that_was_shipped_later_stays_the_users(tmp_path, name):
+    (folder := tmp_path / "attacks/mine").mkdir(parents=True)
+    (folder / "a.c").touch()
+    rest = "victim: table-lookup\nclasses: 2\nbuild: {sources: [a.c]}"
+    (folder / "attack.yaml").write_text(HEAD.replace("mine", name) + rest)
+    assert Catalog([paths.shipped(), tmp_path]).attacks[name].folder == folder

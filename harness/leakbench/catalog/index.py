@@ -100,7 +100,7 @@ class Catalog:
         files: dict[str, Path] = {}
         for path in (path for root in self._roots for path in sorted(root.glob(pattern))):
             manifest = reader.read(path, model)
-            if manifest.name in found:
+            if manifest.name in found and not getattr(found[manifest.name], "replaceable", False):
                 first = files[manifest.name]
                 raise BadInput(f"{path}: name: '{manifest.name}' is taken by {first}; rename it")
             if isinstance(manifest, Manifest):

@@ -66,6 +66,8 @@ class Manifest(Strict):
     format: Literal[1]
     name: Name
     summary: str
+    # So that shipping a new name breaks no project that already has it.
+    replaceable: bool = Field(False, exclude=True)
     _path: Path = PrivateAttr()
 
     @property
