@@ -28,6 +28,12 @@ class Quiet(SimpleHTTPRequestHandler):
         return super().send_head()
 
 
+def workload(project, script, **fields):
+    """It names its output, since the repository has no compiler for a stopwatch."""
+    benchmarks = {"only": {"run": script, "output": "metrics"}}
+    project.workload("w", script, benchmarks=benchmarks, **fields)
+
+
 @pytest.fixture
 def mirror(project, monkeypatch):
     """`mirror(state)` moves the user's mirror. The known-good snapshot is the old state."""
@@ -74,7 +80,7 @@ def test_a_qemu_with_another_plugin_api_gives_way_to_the_snapshot(
     assert "Debian's current packages do not fit (QEMU 2 has plugin API 8" in said
     assert "making the Debian root" in said
 
-    project.workload("w", "echo metric a 1 s")
+    workload(project, "echo metric a 1 s")
     assert "builds use the Debian snapshot" in project.run(*ONCE).stderr
     (run,) = project.summary["provenance"]["runs"]
     assert run["Debian snapshot"] == "20260302T120000Z"
@@ -83,7 +89,7 @@ def test_a_qemu_with_another_plugin_api_gives_way_to_the_snapshot(
 
 def test_a_newer_package_is_never_compared_with_an_older(project, mirror):
     mirror("old")
-    project.workload("w", "echo metric a $(tool) s", guest_packages=["tool"])
+    workload(project, "echo metric a $(tool) s", guest_packages=["tool"])
     project.defense("nothing")
     assert project.run(*ONCE).returncode == 0
     assert project.leakbench("bundle", project.out).returncode == 0

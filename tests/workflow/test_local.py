@@ -73,7 +73,7 @@ def test_a_dry_run_estimates_and_writes_nothing(project):
 def test_attacks_give_rows_and_tables_and_reports_merge(project):
     assert project.run("--attack", "flush-reload", "--trials", "400").returncode == 0
     rows = {row["defense"]: row for row in project.summary["leakage"]}
-    assert rows["none"]["trials"] == 400
+    assert rows["none"]["trials"] == 5 * 400
     assert (project.out / rows["none"]["table"]).exists()
     assert rows["prefetch-off"]["verdict"] == "unsupported"
 

@@ -184,7 +184,8 @@ class JobMaker:
     def _workload(
         self, workload: Workload, victim: Victim | None, setup: Setup, test: Test
     ) -> Iterator[Job]:
-        trees = [programs.stopwatch(self._target.arch)]
+        timed = any("output" not in each.model_fields_set for each in workload.benchmarks.values())
+        trees = [programs.stopwatch(self._target.arch)] if timed else []
         trees += programs.workload(self._target.arch, workload, setup.defenses, victim)
         trees += self._target.modules(setup, [victim] if victim else [])
         env = dict(workload.env)
