@@ -4,6 +4,8 @@
 import ast
 import importlib
 import re
+import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -109,3 +111,11 @@ def test_released_modules_import_under_their_old_names(package: str) -> None:
 def test_renamed_classes_import_under_their_old_names(module: str) -> None:
     for name in RENAMED[module].split():
         assert isinstance(getattr(importlib.import_module(module), name), type)
+
+
+def test_a_job_starts_without_the_libraries_of_the_analysis():
+    script = (
+        "import sys, leakbench.workflow.runner, leakbench.hosts.twin.target; print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"pandas", "pyarrow", "scipy"}.isdisjoint(loaded)

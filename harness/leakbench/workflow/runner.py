@@ -13,7 +13,6 @@ from leakbench.plan.job import Job
 from leakbench.results.plan import Test
 from leakbench.results.raw import STDERR, RawFiles, Result
 from leakbench.storage import write_atomic
-from leakbench.workflow import tracing
 
 
 def run(job: Job, out: Path) -> None:
@@ -25,6 +24,8 @@ def run(job: Job, out: Path) -> None:
         shared.packages, shared.kernel_config = job.versions(), _keep_kernel_config(job, out)
         shared.snapshot, shared.fallback = root.snapshot(), root.fallback().get("reason", "")
         if not job.on_target:
+            from leakbench.workflow import tracing  # it brings pandas, which other jobs do without
+
             _store(job.tests[0], tracing.run(job), shared, out, lambda: None)
             return
         with job.target.host(job.setup, seed=job.seed, console=out / console) as host:
