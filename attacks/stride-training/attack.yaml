@@ -11,4 +11,5 @@ params:
   scope:
     same-process: {}
     cross-process: {}
-trial_seconds: {measured: 0.00005, modelled: 0.002}
+# The time-out follows from this, and a defense that traps flushes meets 1,024 a trial.
+trial_seconds: {measured: 0.00005, modelled: 0.004}

@@ -10,6 +10,7 @@
 
 #include "attack.h"
 #include "reload.h"
+#include "reset.h"
 #include "shuffle.h"
 #include "status.h"
 
@@ -30,13 +31,13 @@ static void prepare(const struct target *target)
 
 static uint32_t reference(bool hit)
 {
-	return time_staged_load(pages, hit);
+	return reset_reference(pages, hit);
 }
 
 static void reset(void)
 {
 	for (size_t page = 0; page < LINES; page++)
-		flush_range(pages + page * PAGE_BYTES, LINES * LINE_BYTES);
+		reset_lines(pages + page * PAGE_BYTES, LINES * LINE_BYTES);
 }
 
 static void probe(uint32_t *observations)
