@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Both classes make as many loads and stores, and leave the same lines in the cache. */
 #include <protect.h>
+#include <stdlib.h>
 
 #include "arch.h"
 #include "stamps.h"
@@ -18,6 +19,9 @@ struct table victim_setup(void *shared)
 	for (size_t line = 0; line < LINES; line++)
 		lines[line][0] = line;
 	protect_region((const void *)lines, sizeof(lines));
+	/* An outer section for good, or a defense that moves pages takes the dirty lines with them. */
+	protect_enter();
+	atexit(protect_leave);
 	return (struct table){ .offset = 0, .bytes = sizeof(struct stamps) };
 }
 
