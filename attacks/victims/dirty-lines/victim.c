@@ -19,7 +19,7 @@ struct table victim_setup(void *shared)
 	for (size_t line = 0; line < LINES; line++)
 		lines[line][0] = line;
 	protect_region((const void *)lines, sizeof(lines));
-	/* An outer section for good, or a defense that moves pages takes the dirty lines with them. */
+	/* An outer section for good, or a defense could move the dirty lines away. */
 	protect_enter();
 	atexit(protect_leave);
 	return (struct table){ .offset = 0, .bytes = sizeof(struct stamps) };
