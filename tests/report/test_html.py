@@ -110,7 +110,7 @@ def test_every_figure_and_cell_says_measured_or_modelled(root):
     for table in by_id(root, "overhead").iter("table"):
         assert words(table.find("caption")) in labels
     for cell in by_id(root, "overview").iter("a"):
-        assert re.search("measured|modelled|^unsupported$|^no result$", words(cell))
+        assert re.search("measured|modelled|^n/a$|^no result$", words(cell))
 
 
 def test_no_leak_is_a_bound_and_never_security(root):
