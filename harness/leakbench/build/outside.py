@@ -55,12 +55,14 @@ def inputs(compiler: Compiler, *builds: Build) -> Inputs:
         for name in build.libraries:
             found[f"libraries/{name}"] = debian.binaries(compiler.arch, [name], development=True)
         for name, tree in build.debian.items():
-            source = debian.source(name)
-            made = _made(compiler, name, tree, {"checkout": source}) if tree.make else source
-            found[_mount(tree, f"debian/{name}")] = made
+            source, place = debian.source(name), _mount(tree, f"debian/{name}")
+            found[place] = (
+                _made(compiler, name, tree, place, {"checkout": source}) if tree.make else source
+            )
         if (checkout := build.checkout) and checkout.make:
             whole = _mounted(checkout, _without_results(checkout.path))
-            found[_mount(checkout, "checkout")] = _made(compiler, "checkout", checkout, whole)
+            place = _mount(checkout, "checkout")
+            found[place] = _made(compiler, "checkout", checkout, place, whole)
         elif checkout:
             found |= _mounted(checkout, _named_files(checkout))
     return found
@@ -95,12 +97,9 @@ def _without_results(folder: Path, *, top: bool = True) -> list[Path]:
     return [folder] if kept == entries and not top else kept
 
 
-def _made(compiler: Compiler, name: str, tree: DebianSource, files: Inputs) -> Recipe:
+def _made(compiler: Compiler, name: str, tree: DebianSource, place: str, files: Inputs) -> Recipe:
     """The tree after its own build system has run in it, with our compiler as `cc`."""
-    arch, place = (
-        compiler.arch,
-        _mount(tree, "checkout" if name == "checkout" else f"debian/{name}"),
-    )
+    arch = compiler.arch
     # The defense's flags come last, so that they win over the library's.
     ours = f"-ffile-prefix-map=/run/out=/run/in/{place} -idirafter /run/in/lib"
     line = f'exec {compiler.program} -g1 "$@" {ours} {compiler.flags}'

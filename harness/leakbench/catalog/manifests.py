@@ -200,6 +200,10 @@ class Attack(Manifest, Fixture):
             yield {key: value for key, value in chosen if not self.params[key][value].implied}
 
     @property
+    def is_model(self) -> bool:
+        return self.modelled or bool(self.traces)
+
+    @property
     def every_form(self) -> list[dict[str, str]]:
         return [*self.forms({key: [*its] for key, its in self.params.items()})]
 
@@ -220,6 +224,10 @@ class Benchmark(Strict):
     tier: dict[Evidence, Tier] = {}  # quick, unless said otherwise
     brief: bool = True  # false keeps it out of `run --brief`
     seconds: Seconds = {}
+
+    @property
+    def names_output(self) -> bool:
+        return "output" in self.model_fields_set
 
 
 class Workload(Manifest, Demands):

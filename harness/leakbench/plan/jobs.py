@@ -60,7 +60,7 @@ def defense_trees(target: Target, setup: Setup) -> list[Recipe]:
 def _command(name: str, benchmark: Benchmark, launcher: str, *, outside: bool) -> str:
     """One that names no format is timed too, in case it prints no figure of its own."""
     command = f"/bin/sh -ec {shlex.quote(benchmark.run)}"
-    if outside or "output" in benchmark.model_fields_set:
+    if outside or benchmark.names_output:
         return f"{launcher} {command}"
     said = f"printf '\\n{metrics.ELAPSED} %s %s\\n' {name} $(cat /tmp/.elapsed) >&2"
     return f"{launcher} {programs.BIN}/{programs.STOPWATCH} /tmp/.elapsed {command} && {said}"
@@ -126,7 +126,7 @@ class JobMaker:
             baseline=comparison.against_name or _baseline_name(setup),
             stands_in=bool(setup.defenses) and setup.defenses == comparison.against,
             unsupported=unsupported,
-            modelled=isinstance(subject, Attack) and (subject.modelled or bool(subject.traces)),
+            modelled=isinstance(subject, Attack) and subject.is_model,
             traces=isinstance(subject, Attack) and bool(subject.traces),
             claimed=claimed,
         )
@@ -138,7 +138,7 @@ class JobMaker:
         return int(_digest(names), 16) % 2**31
 
     def _replicates(self, attack: Attack) -> int:
-        noisy = self._evidence == "measured" and not (attack.modelled or attack.traces)
+        noisy = self._evidence == "measured" and not attack.is_model
         return ATTACK_REPLICATES if noisy else 1
 
     def _trials(self, attack: Attack) -> int:
@@ -184,7 +184,7 @@ class JobMaker:
     def _workload(
         self, workload: Workload, victim: Victim | None, setup: Setup, test: Test
     ) -> Iterator[Job]:
-        timed = any("output" not in each.model_fields_set for each in workload.benchmarks.values())
+        timed = not all(each.names_output for each in workload.benchmarks.values())
         trees = [programs.stopwatch(self._target.arch)] if timed else []
         trees += programs.workload(self._target.arch, workload, setup.defenses, victim)
         trees += self._target.modules(setup, [victim] if victim else [])

@@ -98,8 +98,10 @@ def overview(summary: Summary) -> Overview:
     """`summary` has its variants named."""
     leakage = grouped(summary.leakage, lambda row: row.defense)
     overhead = grouped((r for r in summary.overhead if not r.control), lambda row: row.defense)
+    controls = leakage.get(UNDEFENDED, [])
+    quiet = [row for row in controls if row.verdict != "leak" and not row.failed]
     lines = [
-        Line(name, _cells(leakage.get(name, []), summary), _costs(overhead.get(name, [])))
+        Line(name, _cells(leakage.get(name, []), quiet, summary), _costs(overhead.get(name, [])))
         for name in sorted({*leakage, *overhead}, key=_order)
     ]
     return Overview(sorted({row.attack for row in summary.leakage}), lines)
@@ -111,16 +113,13 @@ def _state(row: LeakageRow) -> State:
     return "disarmed" if row.disarmed and row.verdict == "no-leak" else row.verdict
 
 
-def _cells(rows: list[LeakageRow], summary: Summary) -> dict[str, Cell]:
-    quiet = [
-        (row.machine, row.attack, row.params)
-        for row in summary.leakage
-        if row.defense == UNDEFENDED and row.verdict != "leak" and not row.failed
-    ]
+def _cells(rows: list[LeakageRow], quiet: list[LeakageRow], summary: Summary) -> dict[str, Cell]:
+    """`quiet` holds the undefended rows that did not leak."""
     cells = {}
     for attack, its in sorted(grouped(rows, lambda row: row.attack).items()):
         undecided = (row for row in its if _state(row) == "inconclusive")
-        idle = [row for row in undecided if (row.machine, attack, row.params) in quiet]
+        silent = [(row.machine, row.params) for row in quiet if row.attack == attack]
+        idle = [row for row in undecided if (row.machine, row.params) in silent]
         forms = summary.provenance.forms.get(attack, [])
         keys = {key for form in forms for key in form}
         tried = [{key: row.params[key] for key in keys & row.params.keys()} for row in its]
