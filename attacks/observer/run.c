@@ -49,23 +49,27 @@ enum call {
 	CALLS
 };
 
+static const int x86_numbers[CALLS] = { 0,   1,	 257, 3,  8,   12, 9,  11,  10,	 318, 228,
+					158, 60, 231, 56, 435, 58, 59, 234, 202, 39 };
+/* AArch64 and RISC-V share Linux's generic table. */
+static const int generic_numbers[CALLS] = { 63, 64, 56, 57,  62,  214, 222, 215, 226, 278, 113,
+					    -1, 93, 94, 220, 435, -1,  221, 131, 98,  172 };
+
 static const struct convention {
-	int numbers[CALLS];
+	const int *numbers;
 	int number, arguments[4], result, stack, pc, link;
 } x86 = {
-	{ 0, 1, 257, 3, 8, 12, 9, 11, 10, 318, 228, 158, 60, 231, 56, 435, 58, 59, 234, 202, 39 },
+	x86_numbers,
 	UC_X86_REG_RAX,
 	{ UC_X86_REG_RDI, UC_X86_REG_RSI, UC_X86_REG_RDX, UC_X86_REG_R10 },
 	UC_X86_REG_RAX, UC_X86_REG_RSP, UC_X86_REG_RIP, 0,
 }, arm = {
-	{ 63, 64, 56, 57, 62, 214, 222, 215, 226, 278, 113, -1, 93, 94, 220, 435, -1, 221, 131, 98,
-	  172 },
+	generic_numbers,
 	UC_ARM64_REG_X8,
 	{ UC_ARM64_REG_X0, UC_ARM64_REG_X1, UC_ARM64_REG_X2, UC_ARM64_REG_X3 },
 	UC_ARM64_REG_X0, UC_ARM64_REG_SP, UC_ARM64_REG_PC, UC_ARM64_REG_LR,
 }, riscv = {
-	{ 63, 64, 56, 57, 62, 214, 222, 215, 226, 278, 113, -1, 93, 94, 220, 435, -1, 221, 131, 98,
-	  172 },
+	generic_numbers,
 	UC_RISCV_REG_A7,
 	{ UC_RISCV_REG_A0, UC_RISCV_REG_A1, UC_RISCV_REG_A2, UC_RISCV_REG_A3 },
 	UC_RISCV_REG_A0, UC_RISCV_REG_SP, UC_RISCV_REG_PC, UC_RISCV_REG_RA,
