@@ -25,8 +25,6 @@ overhead:
     kernel: alone
     tier: full
 
-# The paper gives no intervals. A cost agrees if it is within a fifth of the paper's, and one that
-# the paper calls negligible if it is within the 0.5% that its section 6.2.2 allows.
 claims:
   - id: catalyst-aes-5-kb
     statement: Mapping AES's tables for every 5 KB buffer costs 17.5%.
@@ -37,7 +35,7 @@ claims:
     metric: encrypt
     defense: catalyst
     params: {buffer_kib: 5}
-    between: [1.14, 1.21]
+    figure: 1.1754
   - id: catalyst-aes-50-kb
     statement: With 50 KB buffers it costs 2.6%.
     source: *table-6
@@ -47,7 +45,7 @@ claims:
     metric: encrypt
     defense: catalyst
     params: {buffer_kib: 50}
-    between: [1.020, 1.031]
+    figure: 1.0256
   - id: catalyst-aes-500-kb
     statement: With 500 KB buffers the cost is negligible.
     source: *table-6
@@ -57,7 +55,7 @@ claims:
     metric: encrypt
     defense: catalyst
     params: {buffer_kib: 500}
-    between: &negligible [0.995, 1.005]
+    figure: 1.0016
   - id: catalyst-aes-5-mb
     statement: With one 5 MB buffer the cost is negligible.
     source: *table-6
@@ -67,7 +65,7 @@ claims:
     metric: encrypt
     defense: catalyst
     params: {buffer_kib: 5000}
-    between: *negligible
+    figure: 0.9995
   - id: catalyst-modexp
     statement: Protecting a square-and-multiply exponentiation costs under 0.5%.
     source: CATalyst, section 6.2.2 and table 7
@@ -76,7 +74,7 @@ claims:
     workload: modexp
     metric: call
     defense: catalyst
-    between: *negligible
+    figure: 1.0025
   - id: catalyst-suite
     statement: Reserving 2 ways of 20 slows other programs by 0.7% on average.
     source: &figure-10 CATalyst, section 6.1 and figure 10
@@ -84,7 +82,7 @@ claims:
     published: 0.7% on SPEC CPU2006 and 0.5% on PARSEC; 6.5% at most
     workload: cpu-suite
     defense: catalyst
-    between: &mean [1.0056, 1.0084]
+    figure: 1.007
     not_comparable: &other-programs
       modelled: >-
         the paper ran SPEC CPU2006; these are other programs, and their modelled inputs are too
@@ -98,7 +96,8 @@ claims:
     workload: cpu-suite
     defense: catalyst:ways-12
     # The highest geometric mean that those two figures allow.
-    between: [1, 1.15]
+    figure: 1.15
+    at_most: true
     not_comparable: *other-programs
   - id: catalyst-spec
     statement: Reserving 2 ways of 20 slows SPEC by 0.7% on average.
@@ -108,6 +107,6 @@ claims:
     workload: spec
     defense: catalyst
     params: {kernel: alone}
-    between: *mean
+    figure: 1.007
     not_comparable:
       measured: the paper ran SPEC CPU2006, and this is SPEC CPU 2017

@@ -24,7 +24,7 @@ claims:
     workload: cpu-suite
     defense: prefence:unused
     params: {kernel: alone}
-    between: [0.99, 1.01]
+    figure: 1.0
     not_comparable: &other-programs
       modelled: the paper ran SPEC CPU 2017, and this is a suite of other programs
       measured: the paper ran SPEC CPU 2017, and this is a suite of other programs
@@ -38,7 +38,8 @@ claims:
     defense: prefetch-off
     params: {kernel: alone}
     # The wider reading: 43% less time with prefetching is a ratio of 1.75 without it.
-    between: [1, 1.75]
+    figure: 1.75
+    at_most: true
     not_comparable: *other-programs
   - id: prefence-suite-off-arm
     statement: Prefetching makes a program up to 37% faster, and one 5% slower.
@@ -49,5 +50,6 @@ claims:
     workload: cpu-suite
     defense: prefetch-off
     params: {kernel: alone}
-    between: [0.95, 1.59]
+    figure: 1.59
+    at_most: true
     not_comparable: *other-programs

@@ -22,8 +22,6 @@ overhead:
     machines: *others
     tier: full
 
-# The paper gives no intervals. A figure agrees if it is within a fifth of the paper's, and its
-# "about 1%" if it rounds to that.
 claims:
   - id: fase-switch-order
     statement: A context switch costs more with LLSF than undefended, and less than with a full flush.
@@ -42,7 +40,7 @@ claims:
     workload: lat-ctx
     defense: fase-llsf
     saving_over: flush-naive
-    between: [0.336, 0.504]
+    figure: 0.42
     not_comparable:
       quick: the quick tier runs only a corner of the grid, where table 1 gives 29%
   - id: fase-switch-0-kb
@@ -55,7 +53,7 @@ claims:
     params: {processes: 2}
     defense: fase-llsf
     saving_over: flush-naive
-    between: [0.225, 0.337]
+    figure: 0.28
   - id: fase-switch-16-kb
     statement: Between two processes of 16 KB, LLSF saves 38%.
     source: *table-1
@@ -66,7 +64,7 @@ claims:
     params: {processes: 2}
     defense: fase-llsf
     saving_over: flush-naive
-    between: [0.301, 0.452]
+    figure: 0.38
   - id: fase-programs-saving
     statement: With a flush at each kernel entry and exit, LLSF saves 36% of what programs lose.
     source: FASe, section 5.2 and figure 8
@@ -75,7 +73,7 @@ claims:
     workload: embedded
     defense: fase-llsf:entry
     saving_over: flush-naive:entry
-    between: [0.288, 0.432]
+    figure: 0.36
     not_comparable:
       modelled: the paper ran MiBench on the proxy kernel, and these are other programs on Linux
   - id: fase-aes-naive
@@ -86,7 +84,7 @@ claims:
     machines: [rocket]
     workload: aes-stream
     defense: flush-naive:entry
-    between: [1.12, 1.18]
+    figure: 1.15
   - id: fase-aes-llsf
     statement: With LLSF it costs about 10%.
     source: *figure-9
@@ -94,7 +92,7 @@ claims:
     published: about 10%
     workload: aes-stream
     defense: fase-llsf:entry
-    between: [1.08, 1.12]
+    figure: 1.1
   - id: fase-aes-clsf-loop
     statement: With CLSF over the key schedule and the encryption loop, it costs about 1%.
     source: *figure-9
@@ -103,7 +101,7 @@ claims:
     workload: aes-stream
     metric: loop
     defense: fase-clsf:entry
-    between: &one-percent [1.005, 1.015]
+    figure: 1.01
   - id: fase-aes-clsf-function
     statement: With CLSF over the whole function around that loop, it costs slightly more.
     source: *figure-9
@@ -112,4 +110,4 @@ claims:
     workload: aes-stream
     metric: function
     defense: fase-clsf:entry
-    between: *one-percent
+    figure: 1.01

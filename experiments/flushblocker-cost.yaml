@@ -30,8 +30,7 @@ overhead:
     tier: full
 
 # The paper's "decrease of 557.21%" can only be the baseline's rate over the defense's, less one,
-# and its other three are read the same way. It gives no intervals, so a cost agrees if it is within
-# a fifth of the paper's, and "no overhead" means 1% or less.
+# and its other three are read the same way.
 claims:
   - id: flushblocker-exec
     statement: Scanning each new program makes exec 6.6 times slower.
@@ -41,7 +40,7 @@ claims:
     workload: processes
     metric: exec
     defense: flushblocker
-    between: &exec [5.46, 7.69]
+    figure: 6.5721
   - id: flushblocker-fork
     statement: Creating a process is about a quarter slower.
     source: *source
@@ -50,7 +49,7 @@ claims:
     workload: processes
     metric: fork
     defense: flushblocker
-    between: [1.21, 1.31]
+    figure: 1.2596
   - id: flushblocker-shell-1
     statement: A shell script takes nearly twice as long.
     source: *source
@@ -59,7 +58,7 @@ claims:
     workload: processes
     metric: shell-1
     defense: flushblocker
-    between: [1.70, 2.05]
+    figure: 1.8738
   - id: flushblocker-shell-8
     statement: Eight shell scripts at once take about 70% longer.
     source: *source
@@ -68,7 +67,7 @@ claims:
     workload: processes
     metric: shell-8
     defense: flushblocker
-    between: [1.55, 1.83]
+    figure: 1.691
   - id: flushblocker-unixbench-execl
     statement: Scanning each new program makes UnixBench's execl 6.6 times slower.
     source: *source
@@ -78,7 +77,7 @@ claims:
     metric: Execl Throughput
     defense: flushblocker
     params: {kernel: alone, copies: 1}
-    between: *exec
+    figure: 6.5721
   - id: flushblocker-unixbench
     statement: UnixBench's index falls by about 32%.
     source: *source
@@ -87,8 +86,8 @@ claims:
     workload: unixbench
     defense: flushblocker
     params: {kernel: alone}
-    # Both readings: its words give a ratio of 1.46, and its four slowed tests of twelve give 1.31.
-    between: [1.25, 1.56]
+    # By its words. Its four slowed tests of twelve would give 1.31.
+    figure: 1.465
   - id: flushblocker-apache
     statement: Apache is no slower.
     source: FlushBlocker, section 7.2.1 and figure 6
@@ -96,7 +95,7 @@ claims:
     published: no difference seen, with httpd 2.4.46
     workload: apache
     defense: flushblocker
-    between: &none [0.99, 1.01]
+    figure: 1.0
   - id: flushblocker-redis
     statement: Redis is no slower.
     source: FlushBlocker, section 7.2.1 and figure 7
@@ -104,7 +103,7 @@ claims:
     published: no difference seen, with Redis 6.2.3
     workload: redis
     defense: flushblocker
-    between: *none
+    figure: 1.0
   - id: flushblocker-spec
     statement: SPEC CPU 2017 is no slower.
     source: &spec FlushBlocker, section 7.2.1 and figure 5
@@ -113,7 +112,7 @@ claims:
     workload: spec
     defense: flushblocker
     params: {kernel: alone}
-    between: *none
+    figure: 1.0
   - id: flushblocker-suite
     statement: Long-running programs are no slower.
     source: *spec
@@ -122,7 +121,7 @@ claims:
     workload: cpu-suite
     defense: flushblocker
     params: {kernel: alone}
-    between: *none
+    figure: 1.0
     not_comparable:
       modelled: the paper ran SPEC CPU 2017, and this is a suite of other programs
       measured: the paper ran SPEC CPU 2017, and this is a suite of other programs

@@ -88,7 +88,7 @@ claims:
     published: 58.8 of 64 bits
     attack: sms
     defense: none
-    between: [56, 62]
+    figure: 58.8
     not_comparable: &privileged
       modelled: the paper read the cache through a privileged interface, and we probe by timing
       measured: the paper read the cache through a privileged interface, and we probe by timing
@@ -110,7 +110,8 @@ claims:
     metric: unmarked
     defense: prefence:unused
     params: {kernel: alone}
-    between: [0, 1.02]
+    figure: 1.02
+    at_most: true
   - id: prefence-marked-switch
     statement: A switch that changes the prefetchers' state costs about 10% more.
     source: PreFence, appendix B.1 and figure 9
@@ -120,7 +121,7 @@ claims:
     workload: context-switch
     metric: marked
     defense: prefence
-    between: [1.05, 1.15]
+    figure: 1.1
     not_comparable:
       modelled: the figure follows from the assumed cost of a register access
   - id: prefence-tls-only
@@ -131,4 +132,4 @@ claims:
     machines: [comet-lake, intel]
     workload: lighttpd
     defense: prefence
-    between: [1.03, 1.09]
+    figure: 1.056

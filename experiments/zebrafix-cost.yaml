@@ -3,7 +3,7 @@ format: 1
 name: zebrafix-cost
 summary: What ZebraFix costs four cryptographic primitives in time, memory and code size.
 overhead:
-  # The paper's comparison: the same compiler and flags, without the pass.
+  # The same compiler as its users would otherwise run it. The paper's baseline keeps the pass's flags.
   - workloads: [crypto]
     defenses: [zebrafix, zebrafix-dmp]
     baseline: "zebrafix:unused"
@@ -17,8 +17,6 @@ overhead:
     machines: *hardware
     tier: full
 
-# The paper gives no intervals, and ran another implementation on another CPU. So a ratio agrees
-# if its overhead, the part above 1, is between half and twice the published one.
 claims:
   - &claim
     id: zebrafix-ed25519-time
@@ -30,35 +28,35 @@ claims:
     baseline: "zebrafix:unused"
     published: 1.3x
     metric: ed25519
-    between: [1.15, 1.60]
+    figure: 1.3
   - <<: *claim
     id: zebrafix-sha512-time
     statement: Interleaving makes SHA-512 take 1.1 times as long.
     source: ZebraFix, table 2
     published: 1.1x
     metric: sha512
-    between: [1.05, 1.20]
+    figure: 1.1
   - <<: *claim
     id: zebrafix-base64-decode-time
     statement: Interleaving makes Base64 decoding take 1.2 times as long.
     source: ZebraFix, table 2
     published: 1.2x
     metric: base64-decode
-    between: [1.10, 1.40]
+    figure: 1.2
   - <<: *claim
     id: zebrafix-chacha20-time
     statement: Interleaving makes ChaCha20 encryption take 2.1 times as long.
     source: ZebraFix, section 7.2
     published: 2.1x
     metric: chacha20
-    between: [1.55, 3.20]
+    figure: 2.1
   - <<: *claim
     id: zebrafix-ed25519-memory
     statement: Interleaving makes Ed25519 signing use 3.8 times the memory.
     source: ZebraFix, table 1
     published: 3.77x (2,744 to 10,336 KB), on an input of unstated size
     metric: ed25519-memory
-    between: [2.38, 6.53]
+    figure: 3.77
     exact: true
   - <<: *claim
     id: zebrafix-sha512-memory
@@ -66,7 +64,7 @@ claims:
     source: ZebraFix, table 1
     published: 10.64x (5,600 to 59,568 KB), on an input of unstated size
     metric: sha512-memory
-    between: [5.82, 20.27]
+    figure: 10.64
     exact: true
   - <<: *claim
     id: zebrafix-base64-decode-memory
@@ -74,7 +72,7 @@ claims:
     source: ZebraFix, table 1
     published: 2.26x (1,544 to 3,488 KB), on an input of unstated size
     metric: base64-decode-memory
-    between: [1.63, 3.52]
+    figure: 2.26
     exact: true
   - <<: *claim
     id: zebrafix-chacha20-memory
@@ -82,7 +80,7 @@ claims:
     source: ZebraFix, table 1
     published: 3.27x (2,288 to 7,488 KB), on an input of unstated size
     metric: chacha20-memory
-    between: [2.14, 5.55]
+    figure: 3.27
     exact: true
   - <<: *claim
     id: zebrafix-ed25519-code
@@ -90,7 +88,7 @@ claims:
     source: ZebraFix, table 1
     published: 1.75x (250 to 437 MB), for the whole library
     metric: ed25519-code
-    between: [1.37, 2.50]
+    figure: 1.75
     exact: true
   - <<: *claim
     id: zebrafix-sha512-code
@@ -98,7 +96,7 @@ claims:
     source: ZebraFix, table 1
     published: 1.82x (250 to 454 MB), for the whole library
     metric: sha512-code
-    between: [1.41, 2.63]
+    figure: 1.82
     exact: true
   - <<: *claim
     id: zebrafix-base64-decode-code
@@ -106,7 +104,7 @@ claims:
     source: ZebraFix, table 1
     published: 1.31x (218 to 286 MB), for the whole library
     metric: base64-decode-code
-    between: [1.16, 1.62]
+    figure: 1.31
     exact: true
   - <<: *claim
     id: zebrafix-chacha20-code
@@ -114,5 +112,5 @@ claims:
     source: ZebraFix, table 1
     published: 1.56x (250 to 389 MB), for the whole library
     metric: chacha20-code
-    between: [1.28, 2.11]
+    figure: 1.56
     exact: true

@@ -67,11 +67,3 @@ claims:
     attack: dmp
     defense: zebrafix
     verdict: leak
-  - id: zebrafix-dmp-closed
-    statement: Interleaving within each word would stop that prefetcher.
-    source: ZebraFix, section 8
-    hardware: *argued
-    published: left as future work
-    attack: dmp
-    defense: zebrafix-dmp
-    verdict: no-leak

@@ -84,13 +84,18 @@ def leakage(frame: pd.DataFrame) -> Leakage:
     return own_table.judge(table.trials_of(frame_sheet(frame, *table.TRIAL_COLUMNS)))
 
 
-def overhead(frame: pd.DataFrame, baseline: str, *, higher_is_better: bool = False) -> pd.DataFrame:
-    """Compare each `config` with `baseline`, from `run`, `value` and optionally `workload`.
+def overhead(
+    frame: pd.DataFrame, baseline: str, *, higher_is_better: bool = False, paired: bool = False
+) -> pd.DataFrame:
+    """Compare each `config` with `baseline`, from `run`, `value`, and any `workload` and `unit`.
 
+    With `paired`, equal values of `run` are pairs.
     A ratio above 1 is worse. A missing, infinite or negative value raises `BadInput`.
     """
-    runs = table.runs_of(frame_sheet(frame, *table.RUN_COLUMNS))
-    found = own_table.costs(runs, str(baseline), higher_is_better=higher_is_better, origin=ORIGIN)
+    runs = table.runs_of(frame_sheet(frame, *table.RUN_COLUMNS, others=True))
+    found = own_table.costs(
+        runs, str(baseline), higher_is_better=higher_is_better, origin=ORIGIN, paired=paired
+    )
     return pd.DataFrame(found).astype(dict.fromkeys(("ratio", "ci_low", "ci_high"), "float64"))
 
 

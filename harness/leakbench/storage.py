@@ -58,6 +58,21 @@ def locked(path: Path, *, shared: bool = False, busy: str | None = None) -> Iter
         os.close(descriptor)
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[None]:
+    """Keep others from reading `path` to replace it, until we have. It is made if it is absent."""
+    while True:
+        descriptor = _open_lock(path)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            # The one before us has put a new file under the name, so ours may be the old one.
+            if os.path.samestat(os.fstat(descriptor), path.stat()):
+                yield
+                return
+        finally:
+            os.close(descriptor)
+
+
 def machine_lock() -> Path:
     return Path(os.environ.get("LEAKBENCH_MACHINE_LOCK") or _MACHINE_LOCK)
 

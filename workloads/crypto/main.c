@@ -5,14 +5,13 @@
 #include <stdio.h>
 
 #include "buffers.h"
-#include "clock.h"
 #include "count.h"
 #include "footprint.h"
+#include "turns.h"
 
 #define USAGE \
-	"takes time BYTES CALLS, footprint BYTES, digest SEED INPUTS or check KEY INPUT OUTPUT"
+	"takes time BYTES, footprint BYTES, digest SEED INPUTS or check KEY INPUT OUTPUT"
 #define NAME program_invocation_short_name
-#define BATCHES 15
 #define SEED 1
 /* Odd, so that successive inputs meet every length below the limit. */
 #define LENGTH_STEP 37
@@ -26,34 +25,17 @@ static void check(const struct vector *vector)
 		errx(EXIT_FAILURE, "wrong output for the input '%s'", vector->input);
 }
 
-static int ascending(const void *a, const void *b)
+static void print_time(size_t bytes)
 {
-	double first = *(const double *)a, second = *(const double *)b;
-
-	return (first > second) - (first < second);
-}
-
-/* The median batch, so that neither warming up nor an interruption is in the figure. */
-static void print_time(size_t bytes, unsigned long calls)
-{
-	double batches[BATCHES];
 	uint64_t expected;
 
 	load_random(SEED, bytes);
 	run_primitive();
 	expected = add_output(EMPTY_DIGEST);
 	load_random(SEED, bytes);
-	for (int i = 0; i < BATCHES; i++) {
-		double start = nanoseconds();
-
-		for (unsigned long call = 0; call < calls; call++)
-			run_primitive();
-		batches[i] = nanoseconds() - start;
-	}
+	time_in_turns(NAME, run_primitive);
 	if (add_output(EMPTY_DIGEST) != expected)
 		errx(EXIT_FAILURE, "the timed calls gave another output than the first");
-	qsort(batches, BATCHES, sizeof(*batches), ascending);
-	printf("metric %s %.2f ns\n", NAME, batches[BATCHES / 2] / calls);
 }
 
 static void print_footprint(size_t bytes)
@@ -100,8 +82,8 @@ int main(int argc, char **argv)
 	for (const struct vector *vector = vectors; vector->key; vector++)
 		check(vector);
 
-	if (argc == 4 && strcmp(argv[1], "time") == 0)
-		print_time(length(argv[2]), count(argv[3], "CALLS"));
+	if (argc == 3 && strcmp(argv[1], "time") == 0)
+		print_time(length(argv[2]));
 	else if (argc == 3 && strcmp(argv[1], "footprint") == 0)
 		print_footprint(length(argv[2]));
 	else if (argc == 4 && strcmp(argv[1], "digest") == 0)

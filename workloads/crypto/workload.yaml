@@ -70,14 +70,14 @@ programs:
         include: [include, library]
         sources: [library/base64.c, library/constant_time.c]
 sizes:
-  measured: {SIGNATURES: 100, CALLS: 1000, LARGE: 4194304}
-  modelled: {SIGNATURES: 1, CALLS: 4, LARGE: 262144}
+  measured: {LARGE: 4194304}
+  modelled: {LARGE: 262144}
 benchmarks:
   time:
     run: |
-      ed25519 time 64 $SIGNATURES
-      for program in sha512 chacha20 base64-decode; do $program time 1024 $CALLS; done
-    seconds: {measured: 0.4, modelled: 2}
+      ed25519 time 64
+      for program in sha512 chacha20 base64-decode; do $program time 1024; done
+    seconds: {measured: 0.7, modelled: 4}
   footprint:
     run: for program in ed25519 sha512 chacha20 base64-decode; do $program footprint $LARGE; done
     averaged: false

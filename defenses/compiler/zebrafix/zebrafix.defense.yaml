@@ -14,7 +14,7 @@ cc: "{toolchain}/zebrafix-cc --target={target} --zebrafix-mode=counter"
 protect: {include: include}
 declines: "zebrafix:"
 variants:
-  # The same compiler and flags, without the pass.
+  # The same compiler, without the pass or the flags that only it needs.
   unused:
     cc: "{toolchain}/zebrafix-cc --target={target} --zebrafix-mode=off"
     stops: []

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: MIT
 """Claim rows: a published finding beside ours. A difference is reported, never tuned away."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import fields
-from typing import Literal
 
 from leakbench.results.claim import Claim
 from leakbench.results.stored import Params
@@ -11,7 +11,9 @@ from leakbench.results.summary import (
     GEOMEAN,
     UNDEFENDED,
     VARIANT,
+    ClaimOutcome,
     ClaimRow,
+    Direction,
     LeakageRow,
     OverheadRow,
     Published,
@@ -20,7 +22,8 @@ from leakbench.results.summary import (
 from leakbench.stats.overhead import Ratio
 from leakbench.stats.saving import saving
 
-Judgement = tuple[str | None, Literal["agrees", "differs", "not comparable"], str]
+# Our result, the outcome and its reason, and -1 or 1 if ours is below or above what agrees.
+Judgement = tuple[str | None, ClaimOutcome, str, int]
 
 
 def rows(claim: Claim, summary: Summary) -> Iterator[ClaimRow]:
@@ -34,11 +37,11 @@ def rows(claim: Claim, summary: Summary) -> Iterator[ClaimRow]:
     # The matrix tries every machine, and most lack what a given claim needs.
     for row in [row for row in about if not _unsupported(row)] or about:
         if isinstance(row, LeakageRow):
-            ours, outcome, reason = _leakage(claim, row)
+            ours, outcome, reason, side = _leakage(claim, row)
         elif claim.saving_over:
-            ours, outcome, reason = _saving(claim, row, claim.saving_over, summary)
+            ours, outcome, reason, side = _saving(claim, row, claim.saving_over, summary)
         else:
-            ours, outcome, reason = _overhead(claim, row)
+            ours, outcome, reason, side = _overhead(claim, row)
         caveat = claim.not_comparable.get("quick") if quick else None
         if ours and (caveat := claim.not_comparable.get(row.evidence, caveat)):
             outcome, reason = "not comparable", caveat
@@ -48,8 +51,17 @@ def rows(claim: Claim, summary: Summary) -> Iterator[ClaimRow]:
             machine=row.machine,
             evidence=row.evidence,
             outcome=outcome,
+            direction=None
+            if claim.attack
+            else _direction(outcome, -side if claim.saving_over else side),
             reason=reason,
         )
+
+
+def _direction(outcome: ClaimOutcome, side: int) -> Direction:
+    if outcome == "differs":
+        return "dearer" if side > 0 else "cheaper"
+    return "same" if outcome == "agrees" else "undecided"
 
 
 def _is_about(claim: Claim, row: LeakageRow | OverheadRow, summary: Summary) -> bool:
@@ -75,23 +87,23 @@ def _is_against(row: OverheadRow, baseline: str) -> bool:
 
 def _leakage(claim: Claim, row: LeakageRow) -> Judgement:
     bits = None if row.recovered is None else f"{row.recovered:.1f} of {row.recoverable} bits"
-    if claim.between and row.recovered is not None:
-        return bits, *_within(claim.between, row.recovered, row.recovered)
-    if claim.between or row.verdict not in ("leak", "no-leak"):
-        return None, "not comparable", row.reason
+    if claim.agreeing and row.recovered is not None:
+        return bits, *_within(claim.agreeing, row.recovered, row.recovered)
+    if claim.agreeing or row.verdict not in ("leak", "no-leak"):
+        return None, "not comparable", row.reason, 0
     ours = f"{row.verdict}, {bits}" if bits else row.verdict
-    return ours, "agrees" if row.verdict == claim.verdict else "differs", row.reason
+    return ours, "agrees" if row.verdict == claim.verdict else "differs", row.reason, 0
 
 
 def _overhead(claim: Claim, row: OverheadRow) -> Judgement:
-    if row.ratio is None or claim.between is None:
-        return None, "not comparable", row.reason or "no figure"
+    if row.ratio is None or claim.agreeing is None:
+        return None, "not comparable", row.reason or "no figure", 0
     if row.ci_low is None or row.ci_high is None:
         if claim.exact:
-            return f"{row.ratio:.3f}", *_within(claim.between, row.ratio, row.ratio)
-        return f"{row.ratio:.3f}", "not comparable", row.reason or "no interval"
+            return f"{row.ratio:.3f}", *_within(claim.agreeing, row.ratio, row.ratio)
+        return f"{row.ratio:.3f}", "too noisy", row.reason or "no interval", 0
     ours = f"{row.ratio:.3f} [{row.ci_low:.3f}, {row.ci_high:.3f}]"
-    return ours, *_within(claim.between, row.ci_low, row.ci_high)
+    return ours, *_within(claim.agreeing, row.ci_low, row.ci_high)
 
 
 def _saving(claim: Claim, row: OverheadRow, other: str, summary: Summary) -> Judgement:
@@ -101,17 +113,17 @@ def _saving(claim: Claim, row: OverheadRow, other: str, summary: Summary) -> Jud
         (r for r in peers if r.metric == row.metric and _is_of(r, other, claim.params)), None
     )
     if rival is None:
-        return None, "not comparable", f"this run has no such row for {other}"
+        return None, "not comparable", f"this run has no such row for {other}", 0
     found = saving(_ratio(row), _ratio(rival))
-    if found.share is None or claim.between is None:
-        return None, "not comparable", found.reason or "no figure"
+    if found.share is None or claim.agreeing is None:
+        return None, "not comparable", found.reason or "no figure", 0
     if row.metric == GEOMEAN and _points(row, peers) != _points(rival, peers):
-        return None, "not comparable", "the two defenses finished different benchmarks"
+        return None, "not comparable", "the two defenses finished different benchmarks", 0
     costs = f"costing {row.ratio:.3f} against {rival.ratio:.3f}"
     if found.ci_low is None or found.ci_high is None:
-        return f"saves {found.share:.1%}, {costs}", "not comparable", found.reason or "no interval"
+        return f"saves {found.share:.1%}, {costs}", "too noisy", found.reason or "no interval", 0
     ours = f"saves {found.share:.1%} [{found.ci_low:.1%}, {found.ci_high:.1%}], {costs}"
-    return ours, *_within(claim.between, found.ci_low, found.ci_high, "{:.0%}")
+    return ours, *_within(claim.agreeing, found.ci_low, found.ci_high, "{:.0%}")
 
 
 def _ratio(row: OverheadRow) -> Ratio:
@@ -130,11 +142,13 @@ def _points(mean: OverheadRow, peers: list[OverheadRow]) -> set[tuple[str, froze
 
 
 def _within(
-    between: tuple[float, float], low: float, high: float, form: str = "{:g}"
-) -> tuple[Literal["agrees", "differs", "not comparable"], str]:
-    span = " to ".join(map(form.format, between))
-    if between[0] <= low and high <= between[1]:
-        return "agrees", f"ours lies within {span}"
-    if high < between[0] or low > between[1]:
-        return "differs", f"ours lies outside {span}"
-    return "not comparable", f"our interval lies partly within {span}; more runs would settle it"
+    between: tuple[float, float], low: float, high: float, form: str = "{:.4g}"
+) -> tuple[ClaimOutcome, str, int]:
+    least, most = between
+    span = f"{form.format(least)} to {form.format(most)}"
+    span = f"the bound of {form.format(most)}" if math.isinf(least) else span
+    if least <= low and high <= most:
+        return "agrees", f"ours lies within {span}", 0
+    if high < least or low > most:
+        return "differs", f"ours lies outside {span}", 1 if low > most else -1
+    return "too noisy", f"our interval lies partly within {span}; more runs would settle it", 0

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from statistics import fmean, geometric_mean
+from statistics import fmean
 
 from leakbench.analysis.outcomes import Outcome
-from leakbench.formats import benchmarks
-from leakbench.formats.measurement import Gap, Measurement
+from leakbench.formats import benchmarks, turns
+from leakbench.formats.measurement import Entry, Gap, Measurement
+from leakbench.formats.units import unit_of
 from leakbench.results.plan import Test
 from leakbench.results.summary import GEOMEAN, Evidence, OverheadRow
-from leakbench.stats import overhead
+from leakbench.stats.overhead import Series, cost, mean_cost, noted
 
 Point = tuple[str, tuple[tuple[str, str | int | float], ...]]  # a metric and its params
 
@@ -22,16 +23,26 @@ class Side:
     """All runs of one configuration."""
 
     test: Test
-    values: dict[Point, dict[int, list[float]]] = field(default_factory=dict)
+    values: dict[Point, dict[int, list[Measurement]]] = field(default_factory=dict)
     kinds: dict[Point, Measurement] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)  # the benchmark of each metric
     gaps: dict[str, str] = field(default_factory=dict)  # why a benchmark or metric has no figure
     apart: set[str] = field(default_factory=set)  # benchmarks and metrics that no mean takes in
     problem: str | None = None
+    partner: "Side | None" = None  # the runs of the baseline that took turns with these
 
     def add(self, outcome: Outcome) -> None:
+        output = outcome.test.output or ""
+        if not outcome.test.turns:
+            self._take(outcome, outcome.parse(partial(benchmarks.read, output)) or [])
+            return
+        before, after = outcome.parse(partial(turns.read, output)) or ([], [])
+        self.partner = self.partner or Side(self.test)
+        self.partner._take(outcome, before)
+        self._take(outcome, after)
+
+    def _take(self, outcome: Outcome, entries: list[Entry]) -> None:
         benchmark = outcome.test.benchmark or outcome.test.subject
-        entries = outcome.parse(partial(benchmarks.read, outcome.test.output or "")) or []
         if not outcome.test.averaged:
             self.apart |= {benchmark, *(each.metric for each in entries)}
         for each in entries:
@@ -42,24 +53,25 @@ class Side:
                 self.kinds[point] = each
                 self.origins[each.metric] = benchmark
                 runs = self.values.setdefault(point, defaultdict(list))
-                runs[outcome.test.replicate].append(each.value)
+                runs[outcome.test.replicate + 1].append(each)
             else:
                 self.problem = "its output holds findings, not costs; set `compared: false`"
         if outcome.problem:
             self.problem = self.gaps[benchmark] = outcome.problem
 
-    def runs(self, point: Point) -> dict[int, float]:
-        """Values inside one run are averaged first, never pooled."""
-        return {run: fmean(values) for run, values in sorted(self.values.get(point, {}).items())}
-
-    def costs(self, points: Sequence[Point]) -> list[float]:
-        """For each run that has all of `points`, their geometric mean, as higher is worse."""
-        series = [self.runs(point) for point in points]
-        powers = [-1 if self.kinds[point].higher_is_better else 1 for point in points]
-        return [
-            geometric_mean(runs[run] ** power for runs, power in zip(series, powers, strict=True))
-            for run in sorted(set.intersection(*(set(runs) for runs in series)))
-        ]
+    def runs(self, point: Point, unit: str) -> dict[int, float]:
+        """Values inside one run are averaged first, never pooled. Those in a foreign unit go."""
+        wanted, found = unit_of(unit), {}
+        for run, values in sorted(self.values.get(point, {}).items()):
+            units = [unit_of(each.unit) for each in values]
+            if all(its.kind == wanted.kind for its in units):
+                sizes = (its.size / wanted.size for its in units)
+                found[run] = fmean(
+                    each.value * size for each, size in zip(values, sizes, strict=True)
+                )
+            else:
+                self.gaps[point[0]] = f"its unit cannot be compared with {unit!r}"
+        return found
 
 
 def sides(group: Sequence[Outcome]) -> list[Side]:
@@ -72,23 +84,28 @@ def sides(group: Sequence[Outcome]) -> list[Side]:
 
 def rows(group: Sequence[Outcome], evidence: Evidence) -> Iterator[OverheadRow]:
     every = sides(group)
-    baseline = next(s for s in every if s.test.is_baseline and not s.test.control)
-    for side in [side for side in every if side is not baseline] or [baseline]:
-        yield from _compare(baseline, side, evidence)
+    # If all took turns, the baseline has no runs but those of its control.
+    baseline = min((s for s in every if s.test.is_baseline), key=lambda s: s.test.control)
+    others = [side for side in every if side is not baseline or side.partner]
+    for side in others or [baseline]:
+        # A twin's seeds have nothing in common, so pairs would only cost degrees of freedom.
+        paired = evidence == "measured"
+        for row in _compare(side.partner or baseline, side, evidence, paired):
+            yield row.model_copy(update={"baseline_defended": baseline.test.stands_in})
 
 
-def _compare(baseline: Side, side: Side, evidence: Evidence) -> Iterator[OverheadRow]:
+def _compare(baseline: Side, side: Side, evidence: Evidence, paired: bool) -> Iterator[OverheadRow]:
     test = side.test
     blank = OverheadRow(
         workload=test.subject,
         metric=GEOMEAN,
         defense=test.defense,
         baseline=test.baseline,
-        baseline_defended=baseline.test.stands_in,
         machine=test.machine,
         evidence=evidence,
         params=test.row_params,
         control=test.control,
+        paired=("turns" if side.partner else "runs") if paired else None,
     )
     if not (side.values and baseline.values):
         problem = side.problem or f"the baseline has {baseline.problem}"
@@ -97,20 +114,20 @@ def _compare(baseline: Side, side: Side, evidence: Evidence) -> Iterator[Overhea
 
     origins = baseline.origins | side.origins
     apart = baseline.apart | side.apart
-    shared: dict[str, list[Point]] = defaultdict(list)
+    shared: list[Series] = []
     for point, kind in (baseline.kinds | side.kinds).items():
-        before, after = list(baseline.runs(point).values()), list(side.runs(point).values())
+        before, after = baseline.runs(point, kind.unit), side.runs(point, kind.unit)
         figures: dict[str, object] = {
             "metric": kind.metric,
             "params": test.row_params | kind.params,
             "unit": kind.unit,
-            "baseline_mean": fmean(before) if before else None,
-            "defense_mean": fmean(after) if after else None,
+            "baseline_mean": fmean(before.values()) if before else None,
+            "defense_mean": fmean(after.values()) if after else None,
         }
         if before and after:
-            figures |= asdict(overhead.ratio(before, after, higher_is_better=kind.higher_is_better))
-            if kind.metric not in apart:
-                shared[kind.metric].append(point)
+            series = Series(kind.metric, before, after, kind.higher_is_better)
+            figures |= asdict(cost(series, paired=paired))
+            shared += [series] * (kind.metric not in apart)
         else:
             gaps = (baseline if after else side).gaps
             reason = gaps.get(kind.metric) or gaps.get(origins[kind.metric])
@@ -123,13 +140,8 @@ def _compare(baseline: Side, side: Side, evidence: Evidence) -> Iterator[Overhea
     for name, why in lost.items():
         yield blank.model_copy(update={"metric": name, "reason": why})
 
-    if sum(map(len, shared.values())) > 1:
-        # Each metric counts once, however many points its curve has.
-        both = [
-            {name: s.costs(points) for name, points in shared.items()} for s in (baseline, side)
-        ]
-        mean = asdict(overhead.geometric_mean(*both))
-        if left_out := sorted({*origins, *lost} - {*shared, *apart}):
-            notes = (mean["reason"], f"leaves out {', '.join(left_out)}")
-            mean["reason"] = "; ".join(filter(None, notes))
-        yield blank.model_copy(update=mean)
+    if len(shared) > 1:
+        mean = mean_cost(shared, paired=paired)
+        if left_out := sorted({*origins, *lost} - {*(each.metric for each in shared), *apart}):
+            mean = noted(mean, f"leaves out {', '.join(left_out)}")
+        yield blank.model_copy(update=asdict(mean))

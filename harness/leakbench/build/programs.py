@@ -16,6 +16,9 @@ BIN = "/usr/local/bin"
 LIB = "/usr/local/lib"
 SHARE = "/usr/local/share"
 STOPWATCH = "leakbench-stopwatch"
+REFEREE = "leakbench-referee"
+# Of equal length, since a path's length moves the stack.
+SIDES = ("/usr/local/baseline", "/usr/local/defended")
 _PRELUDE = f"mkdir -p /run/out{BIN} /run/out{LIB}\nshopt -s nullglob\n"
 _OBJECT = "/run/in/object/victim.o"
 
@@ -110,12 +113,38 @@ def workload(
     return trees
 
 
-def stopwatch(arch: Arch) -> Recipe:
+def _tool(arch: Arch, folder: str, name: str) -> Recipe:
     script = (
-        f"{_PRELUDE}{arch.cc} {CFLAGS} -static -s -I/run/in/lib /run/in/lib/stopwatch/*.c "
-        f"-o /run/out{BIN}/{STOPWATCH}"
+        f"{_PRELUDE}{arch.cc} {CFLAGS} -static -s -I/run/in/lib /run/in/lib/{folder}/*.c "
+        f"-o /run/out{BIN}/{name}"
     )
-    return Compiler.of(arch).recipe("stopwatch", script, {}, [])
+    return Compiler.of(arch).recipe(folder, script, {}, [])
+
+
+def stopwatch(arch: Arch) -> Recipe:
+    return _tool(arch, "stopwatch", STOPWATCH)
+
+
+def referee(arch: Arch) -> Recipe:
+    return _tool(arch, "referee", REFEREE)
+
+
+def side_by_side(baseline: Recipe, defended: Recipe) -> Recipe:
+    """Two builds of a workload in one tree, each in its folder of SIDES."""
+    script = "mkdir -p /run/out/usr/local\n"
+    for name, folder in zip(("baseline", "defended"), SIDES, strict=True):
+        script += f"cp -r /run/in/{name}/usr/local /run/out{folder}\n"
+    script += f"[ ! -d /run/in/defended{SHARE} ] || cp -r /run/in/defended{SHARE} /run/out{SHARE}\n"
+    inputs = {"baseline": baseline, "defended": defended}
+    return Recipe(f"{defended.name}-sides", script, inputs, seconds=1)
+
+
+def unlike(baseline: Recipe, defended: Recipe, reason: str) -> Recipe:
+    """An empty tree, which is `unsupported` for `reason` if the two builds came out the same."""
+    script = 'if diff -rq /run/in/baseline /run/in/defended; then echo "error: same"; exit 1; fi'
+    inputs = {"baseline": baseline, "defended": defended}
+    name = f"{defended.name}-reached"
+    return Recipe(name, script, inputs, seconds=1, excuses={"error: same": reason})
 
 
 def defense(arch: Arch, defense: Defense) -> list[Recipe]:

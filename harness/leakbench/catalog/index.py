@@ -13,7 +13,7 @@ from leakbench.catalog.experiments import EVERY, Experiment, LeakageStudy, Overh
 from leakbench.catalog.machines import Machine
 from leakbench.catalog.manifests import Attack, Defense, Demands, Manifest, Stops, Victim, Workload
 from leakbench.errors import BadInput, suggest
-from leakbench.formats.benchmarks import READERS
+from leakbench.formats.benchmarks import FORMATS
 from leakbench.results.claim import Claim
 from leakbench.results.summary import UNDEFENDED, VARIANT
 
@@ -127,15 +127,21 @@ class Catalog:
                 check_name(workload.victim, self.victims, "victim", f"{workload.path}: victim")
             for name, benchmark in workload.benchmarks.items():
                 where = f"{workload.path}: benchmarks.{name}.output"
-                check_name(benchmark.output, READERS, "output format", where)
+                check_name(benchmark.output, FORMATS, "output format", where)
         for defense in self.defenses.values():
             self._check_needs([defense], defense.path)
             for use in [defense, *defense.variants.values()]:
                 self._check_stops(use.stops, f"{defense.path}: stops")
             if defense.name == UNDEFENDED:
                 raise BadInput(f"{defense.path}: name: '{UNDEFENDED}' is the baseline; rename it")
-        for experiment in self.experiments.values():
-            self._check_experiment(experiment)
+        for name, experiment in [*self.experiments.items()]:
+            try:
+                self._check_experiment(experiment)
+            except BadInput:
+                # What it names may have given way to the user's own, which has other variants.
+                if not (experiment.replaceable and self._roots[1:]):
+                    raise
+                del self.experiments[name]
 
     def _check_stops(self, stops: Stops, where: str) -> None:
         for name, limits in stops.items():

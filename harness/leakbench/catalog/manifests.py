@@ -2,6 +2,7 @@
 """The fields of attack, victim, workload and defense manifests."""
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
@@ -238,10 +239,17 @@ class Workload(Manifest, Demands):
     launches_itself: bool = False
     tool: Name | None = None
     compared: bool = True
+    prebuilt: bool | None = None  # whether the code that it times is; by default, if any is
     settings: list[Setting] = []
     env: dict[Variable, str] = {}
     sizes: dict[Name, dict[Variable, str]] = {}
     benchmarks: dict[Name, Benchmark] = Field(min_length=1)
+
+    @property
+    def takes_turns(self) -> bool:
+        own = {self.folder / name for build in self.programs.values() for name in build.sources}
+        texts = (path.read_bytes() for path in {*own, *self.folder.glob("*.h")} if path.is_file())
+        return not self.tool and any(re.search(rb'include\s*["<]turns\.h', text) for text in texts)
 
 
 class Kernel(Strict):

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Turning a YAML file into a model, or into one line that says what is wrong with it."""
 
-import codecs
+import re
 import typing
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +11,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from leakbench.errors import BadInput, suggest
+from leakbench.formats.decoding import decode
 
 Model = TypeVar("Model", bound=BaseModel)
 MAX_BYTES = 1 << 20
@@ -19,6 +20,37 @@ _HINTS = {
     "\N{NO-BREAK SPACE}": "it holds a no-break space; type an ordinary one",
     "```": "remove the ``` lines around it",
 }
+
+
+class _Number:
+    """A field that holds text takes it as it was typed."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _Integer(_Number, int):
+    pass
+
+
+class _Float(_Number, float):
+    pass
+
+
+def _scalar(_: "_Loader", node: yaml.Node) -> object:
+    """YAML would take `010` for 8, `1:30` for 90, `off` for false and `2026-01-01` for a date."""
+    text = str(node.value)
+    number: _Integer | _Float
+    if re.fullmatch(r"[-+]?(0x[\da-fA-F]+|0b[01]+|\d{1,99})", digits := text.replace("_", "")):
+        number = _Integer(digits, 0 if re.match(r".?0[xb]", digits) else 10)
+    elif re.fullmatch(r"[-+]?(\d+\.\d*|\.\d+)([eE][-+]\d+)?", digits):
+        number = _Float(digits)
+    else:
+        return text
+    number.text = text
+    return number
 
 
 class _Loader(yaml.CSafeLoader):
@@ -32,6 +64,10 @@ class _Loader(yaml.CSafeLoader):
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+for _kind in ("bool", "float", "int", "timestamp", "value"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", _scalar)
 
 
 def read(path: Path, model: type[Model]) -> Model:
@@ -59,16 +95,14 @@ def _parse(path: Path) -> object:
         raw = path.read_bytes()
         if raw.startswith(b"\x1f\x8b"):
             raise BadInput(f"{path}: compressed with gzip; unpack it")
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
+        if (text := decode(raw)) is None:
+            raise BadInput(f"{path}: this is not text; save it as UTF-8")
         return yaml.load(text, _Loader)
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        hint = next((f" ({hint})" for sign, hint in _HINTS.items() if sign in text), "")
+        hint = next((f" ({hint})" for sign, hint in _HINTS.items() if sign in (text or "")), "")
         raise BadInput(f"{path}: {line}not valid YAML: {error.problem}{hint}") from None
     except yaml.YAMLError:
         raise BadInput(f"{path}: holds control characters; save it as plain text") from None

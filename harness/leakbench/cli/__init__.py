@@ -57,6 +57,8 @@ def main() -> None:
     except LeakbenchError as error:
         print(f"leakbench: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
+    except MemoryError:
+        sys.exit("leakbench: out of memory; split the input, or give the command more memory")
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(f"leakbench: {where}{error.strerror}")

@@ -9,7 +9,7 @@ import typer
 
 from leakbench.cli.options import Json
 from leakbench.errors import BadInput, printable
-from leakbench.storage import write_atomic
+from leakbench.storage import replacing, write_atomic
 
 if TYPE_CHECKING:
     from leakbench.formats.tidy import Row
@@ -21,7 +21,7 @@ def importing(
         typer.Argument(
             metavar="FILE...",
             help="Output of SPEC CPU, lmbench, UnixBench, ab, wrk, redis-benchmark, pyperf, "
-            "Mastik or FetchBench, or FetchBench's folder.",
+            "hyperfine, Google Benchmark, perf stat, Mastik or FetchBench, or FetchBench's folder.",
         ),
     ],
     format_name: Annotated[
@@ -40,25 +40,31 @@ def importing(
         bool, typer.Option("--append", help="Add to the CSV that --out names.")
     ] = False,
     as_json: Json = False,
+    workload: Annotated[
+        str | None,
+        typer.Option(
+            help="Call the benchmark this. Without --config, each of a file's is a config."
+        ),
+    ] = None,
 ) -> None:
     """Turn the output of a benchmark or another tool into a tidy table."""
     from leakbench.formats import tidy
 
-    if run is not None and config is None:
+    if run is not None and config is None and workload is None:
         raise BadInput("--run names a run of a config; add --config NAME")
-    if any(name is not None and not name.strip() for name in (config, run)):
-        raise BadInput("--config or --run is empty; give a name")
+    if any(name is not None and not name.strip() for name in (config, run, workload)):
+        raise BadInput("--config, --run or --workload is empty; give a name")
     if append and (out is None or as_json):
         raise BadInput("--append adds to a CSV file; give --out FILE, and leave out --json")
     imported = tidy.load(files, format_name)
     if out and (out.is_dir() or out.resolve() in [file.path.resolve() for file in imported]):
         raise BadInput(f"--out: {out} is a folder or one of the inputs; name another file")
 
-    rows = [
-        row
-        for file in imported
-        for row in (tidy.costs(file, config, run) if config else tidy.figures(file))
-    ]
+    if config or workload:
+        imported = tidy.distinct(imported)
+        rows = [row for file in imported for row in tidy.costs(file, config, run, workload)]
+    else:
+        rows = [row for file in imported for row in tidy.figures(file)]
     for file in imported:
         for gap in file.gaps:
             said = f"leakbench: {file.path}: no figure for {gap.metric}: {gap.reason}"
@@ -69,7 +75,7 @@ def importing(
     if out is None:
         typer.echo(text, nl=False)
     else:
-        _write(out, _appended(out, text) if append and out.exists() else text)
+        _write(out, text, append)
 
 
 def _csv(rows: list["Row"]) -> str:
@@ -96,10 +102,13 @@ def _appended(out: Path, text: str) -> str:
     return f"{before}\n{body}"
 
 
-def _write(out: Path, text: str) -> None:
+def _write(out: Path, text: str, append: bool) -> None:
     try:
         if out.exists() and not out.is_file():  # a pipe or a device must not be replaced
             out.write_text(text)
+        elif append:
+            with replacing(out.resolve()):
+                write_atomic(out.resolve(), _appended(out, text))
         else:
             write_atomic(out.resolve(), text)
     except OSError as error:

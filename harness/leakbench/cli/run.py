@@ -13,6 +13,7 @@ from leakbench.errors import LeakbenchError, notice
 if TYPE_CHECKING:
     from leakbench.plan.planner import Plan
     from leakbench.plan.work import Work
+    from leakbench.results.summary import Summary
     from leakbench.workflow.edition import Edition
 
 
@@ -64,14 +65,20 @@ def run(
             help="Exit 1 if a victim or defense leaks, and 3 if one is undecided.",
         ),
     ] = None,
+    precision: Annotated[
+        str | None,
+        typer.Option(metavar="1%", help="After a pilot, add runs until costs are known so well."),
+    ] = None,
 ) -> None:
     """Build, run and analyse experiments; write summary.json and report.html."""
     from leakbench.catalog import reader
     from leakbench.catalog.index import Catalog
-    from leakbench.cli import bundle, estimate, expecting
+    from leakbench.cli import bundle, estimate, expecting, report
+    from leakbench.cli import precision as precise
     from leakbench.plan import claimed, planner
     from leakbench.plan.request import Request
     from leakbench.plan.work import Work
+    from leakbench.results.plan import REPORT
 
     options = {
         "platform": platform or ("twin" if machine and machine != ["local"] else "local"),
@@ -93,13 +100,24 @@ def run(
     def start(plan: "Plan", folder: Path) -> int:
         if expect is not None:
             expecting.require_subject(expect, plan)
+        reach = None if precision is None else precise.parse(precision, plan)
         work = Work(plan, folder)
         for warning in work.warnings():
             notice(f"warning: {warning}")
         if dry_run:
             estimate.show(work, as_json)
             return 0
-        status = _execute(work, folder, as_json)
+        status = _execute(work, folder)
+        # A signal ends it, but a test that failed leaves the others to be made precise.
+        if reach and status <= 1 and (runs := precise.repetitions(_summary(folder), reach)):
+            pilot = plan.request.repetitions
+            if isinstance(pilot, int):
+                runs = dict.fromkeys(plan.catalog.workloads, pilot) | runs
+            request = plan.request.model_copy(update={"repetitions": runs})
+            status = _execute(Work(planner.make(request, plan.catalog), folder), folder)
+        report.show(_summary(folder), folder / REPORT, as_json, claims=bool(plan.request.claims))
+        if reach:
+            precise.tell_misses(_summary(folder), reach)
         return status or (expecting.status(folder) if expect else 0)
 
     if source:
@@ -121,11 +139,17 @@ def _typed(context: typer.Context, key: str) -> bool:
     return origin is not None and origin.name == "COMMANDLINE"
 
 
-def _execute(work: "Work", out: Path, as_json: bool) -> int:
+def _summary(out: Path) -> "Summary":
+    from leakbench.results.plan import SUMMARY
+    from leakbench.results.summary import Summary
+
+    return Summary.load(out / SUMMARY)
+
+
+def _execute(work: "Work", out: Path) -> int:
     from leakbench import preflight
     from leakbench.cli import progress, report
-    from leakbench.results.plan import REPORT, SUMMARY
-    from leakbench.results.summary import Summary
+    from leakbench.results.plan import REPORT
     from leakbench.workflow import ending, files, launch
 
     if work.left:
@@ -150,8 +174,6 @@ def _execute(work: "Work", out: Path, as_json: bool) -> int:
             if not signals:
                 typer.echo(f"The workflow says: {launch.complaint(out)}", err=True)
             report.refresh([out], out / REPORT)
-        claims = bool(work.plan.request.claims)
-        report.show(Summary.load(out / SUMMARY), out / REPORT, as_json, claims=claims)
     finally:
         for failure in failures:
             notice(failure)

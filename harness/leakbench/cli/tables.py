@@ -17,16 +17,20 @@ def leakage(
         Path,
         typer.Argument(
             help="CSV, TSV or Parquet with columns secret and observation, and optionally block "
-            "and channel. Rows are in time order.",
+            "and channel. Rows are in time order. Or a timing table of tlsfuzzer or dudect.",
         ),
     ],
     as_json: Json = False,
+    format_name: Annotated[
+        str | None,
+        typer.Option("--format", help="table, tlsfuzzer or dudect, if the content does not tell."),
+    ] = None,
 ) -> None:
     """Test whether the observations in a table depend on its secret."""
     from leakbench.analysis.own_table import judge
-    from leakbench.formats.table import read_trials
+    from leakbench.formats import timings
 
-    found = judge(read_trials(file))
+    found = judge(*timings.read(file, format_name))
     if as_json:
         fields = ("verdict", "reason", "trials", "p_value", "bits", "bits_upper", "view")
         _print_json({name: getattr(found, name) for name in fields})
@@ -47,7 +51,8 @@ def overhead(
     file: Annotated[
         Path,
         typer.Argument(
-            help="CSV, TSV or Parquet with columns config, run and value, and optionally workload."
+            help="CSV, TSV or Parquet with columns config, run and value, and optionally workload "
+            "and unit."
         ),
     ],
     baseline: Annotated[str, typer.Option(help="The config that the others are compared with.")],
@@ -55,13 +60,18 @@ def overhead(
         bool, typer.Option("--higher-is-better", help="The values are rates, not times.")
     ] = False,
     as_json: Json = False,
+    paired: Annotated[
+        bool, typer.Option("--paired", help="Runs with equal names were measured as a pair.")
+    ] = False,
 ) -> None:
     """Compare each config in a table with a baseline. A ratio above 1 is worse."""
-    from leakbench.analysis.own_table import costs
+    from leakbench.analysis.own_table import costs, directions
     from leakbench.formats.table import read_runs
 
     table = read_runs(file)
-    rows = costs(table, baseline, higher_is_better=higher_is_better, origin=str(file))
+    rows = costs(
+        table, baseline, higher_is_better=higher_is_better, origin=str(file), paired=paired
+    )
     if as_json:
         _print_json(rows)
         return
@@ -72,7 +82,8 @@ def overhead(
         workload, reason = row.get("workload", ""), row["reason"] or ""
         lines.append((workload, row["defense"], str(row["runs"]), ratio, interval, reason))
     _print_columns([line[1:] for line in lines] if None in table else lines)
-    better = "Higher" if higher_is_better else "Lower"
+    ways = {*directions(table, higher_is_better, str(file)).values()}
+    better = "For rates, higher" if len(ways) > 1 else "Higher" if True in ways else "Lower"
     baseline = rows[0]["baseline"]  # as the table spells it
     typer.echo(f"{better} values are better. A ratio above 1 is worse than {printable(baseline)}.")
 

@@ -29,9 +29,13 @@ def _figures(fields: dict[str, str]) -> Iterator[Entry]:
         yield Gap(_METRIC, f"requests failed ({'; '.join(failed)}); {fix}")
     elif not {"Failed requests", "Requests per second"} <= {*fields}:
         yield Gap(_METRIC, "the report is cut short; give all of ab's output")
+    elif fields.get("Total transferred") == "0":
+        # A server that closes each connection unanswered fails no request, in ab's eyes.
+        yield Gap(_METRIC, "nothing was transferred; mend the server and run it again")
     else:
         labels = {"path": "Document Path", "connections": "Concurrency Level"}
         params = {key: number(fields[label]) for key, label in labels.items() if label in fields}
+        params |= {"keep_alive": 1} if "Keep-Alive requests" in fields else {}
         yield cost(_METRIC, fields["Requests per second"], "requests/s", params, rate=True)
         if latency := fields.get("Time per request"):
             yield cost("mean latency", latency, "ms", params, detail=True)

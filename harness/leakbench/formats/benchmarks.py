@@ -2,14 +2,19 @@
 """The formats that a workload may name as its `output`, and that `leakbench import` reads."""
 
 import re
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from leakbench.errors import BadInput
 from leakbench.formats import (
     ab,
     fetchbench,
+    google_benchmark,
+    hyperfine,
     lmbench,
     mastik,
     metrics,
+    perf_stat,
     pyperf,
     redis,
     spec,
@@ -26,14 +31,23 @@ _MOST_REASONS = 3
 READERS = {
     "ab": ab,
     "fetchbench": fetchbench,
+    "google-benchmark": google_benchmark,
+    "hyperfine": hyperfine,
     "lmbench": lmbench,
     "mastik": mastik,
     "metrics": metrics,
+    "perf-stat": perf_stat,
     "pyperf": pyperf,
     "redis-benchmark": redis,
     "spec": spec,
     "unixbench": unixbench,
     "wrk": wrk,
+}
+# With those that the content cannot tell.
+FORMATS: dict[str, Callable[[str], Iterable[Entry]]] = {
+    **{name: reader.read for name, reader in READERS.items()},
+    **{name: partial(lmbench.read_unheaded, name) for name in lmbench.UNHEADED},
+    "wrk2": partial(wrk.read, paced=True),
 }
 
 
@@ -42,6 +56,8 @@ def detect(text: str) -> str:
     names = [name for name, reader in READERS.items() if reader.SIGNATURE.search(text)]
     if len(names) > 1:
         raise BadInput(f"it looks like {' and '.join(names)} output; choose one with --format")
+    if not names and lmbench.is_unheaded(text):
+        raise BadInput(f"if it is from lmbench: {lmbench.UNNAMED}")
     if not names:
         raise BadInput(
             f"it is not recognisable as output of {', '.join(READERS)}; "
@@ -52,7 +68,7 @@ def detect(text: str) -> str:
 
 def parse(name: str, text: str) -> list[Entry]:
     """All that the text holds, which must be more than failures."""
-    found: list[Entry] = list(READERS[name].read(_COLOUR.sub("", text)))
+    found: list[Entry] = list(FORMATS[name](_COLOUR.sub("", text)))
     if not found:
         raise BadInput(f"its output holds no {name} result")
     gaps = [f"{each.metric}: {each.reason}" for each in found if isinstance(each, Gap)]

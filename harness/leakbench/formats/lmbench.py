@@ -4,7 +4,8 @@
 import re
 from collections.abc import Iterator
 
-from leakbench.formats.measurement import Entry, cost
+from leakbench.errors import BadInput
+from leakbench.formats.measurement import Entry, Gap, cost
 
 _UNITS = {"microseconds": "us", "nanoseconds": "ns", "MB/sec": "MB/s", "KB/sec": "KB/s"}
 _NUMBER = r"\d+(?:\.\d+)?"
@@ -13,7 +14,14 @@ _CONTEXT_SWITCH = re.compile(r'"?size=(\d+)k ovr=')
 _MEMORY = re.compile(r'"?stride=(\d+)')
 _POINT = re.compile(rf"({_NUMBER}) (-?{_NUMBER})(?: MB/sec)?")
 _FILES = re.compile(r"(\d+)k \d+ (\S+) (\S+)")
+_STRAY = "\n"  # as a heading: another program's output has begun
 _PROGRAMS = {"Simple": "lat_syscall", "Process": "lat_proc"}
+# These print `size figure` under no heading, so only the user knows which one ran.
+UNHEADED = {"bw_mem": "MB/s", "bw_file_rd": "MB/s", "bw_mmap_rd": "MB/s", "lat_mmap": "us"}
+UNNAMED = (
+    "lines of a size and a figure do not say which program printed them; give each program's "
+    f"output by itself, with --format {', '.join(UNHEADED)}"
+)
 
 SIGNATURE = re.compile(
     rf'^[ \t]*(\[lmbench|"?size=\d+k ovr=|"?stride=\d|\w.*:\s+{_NUMBER} ({"|".join(_UNITS)})\s*$)',
@@ -22,23 +30,53 @@ SIGNATURE = re.compile(
 
 
 def read(text: str) -> Iterator[Entry]:
-    heading, walk = "", "lat_mem_rd"
-    for line in (" ".join(line.split()) for line in text.splitlines()):
+    heading, walk, last = "", "lat_mem_rd", 0.0
+    for line in _lines(text):
         if point := _POINT.fullmatch(line):
-            yield from _curve(heading, walk, float(point[1]), point[2])
+            if not _continues(heading, last, point[1]):
+                heading = _STRAY
+                yield Gap("a curve", UNNAMED)
+            last = float(point[1])
+            yield from _curve(heading, walk, last, point[2])
         elif (files := _FILES.fullmatch(line)) and heading == '"File system latency':
             for what, rate in (("create", files[2]), ("delete", files[3])):
                 yield cost(
                     f"lat_fs {what}", rate, "files/s", {"size_kib": int(files[1])}, rate=True
                 )
         else:
-            heading = line
+            heading, last = line, 0.0
             if named := _NAMED.fullmatch(line):
                 unit = _UNITS[named[3]]
                 yield cost(_metric(named[1]), named[2], unit, rate=unit.endswith("/s"))
             elif line.endswith("load latency"):
                 # Both walks head their curves with the same `stride=`.
                 walk = "lat_mem_rd random" if "Random" in line else "lat_mem_rd"
+
+
+def read_unheaded(program: str, text: str) -> Iterator[Entry]:
+    if SIGNATURE.search(text):
+        raise BadInput(f"it holds other output than {program}'s; give that by itself")
+    unit = UNHEADED[program]
+    for point in filter(None, map(_POINT.fullmatch, _lines(text))):
+        yield cost(program, point[2], unit, {"size_mb": float(point[1])}, rate=unit.endswith("/s"))
+
+
+def is_unheaded(text: str) -> bool:
+    return all(_POINT.fullmatch(line) for line in _lines(text) if line)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (" ".join(line.split()) for line in text.splitlines())
+
+
+def _continues(heading: str, last: float, place: str) -> bool:
+    """A curve's places rise, and each program prints them to its own number of decimals."""
+    decimals = len(place.partition(".")[2])
+    if _CONTEXT_SWITCH.match(heading):
+        return not decimals  # the numbers of processes come in the order that they were asked for
+    if _MEMORY.match(heading):
+        return decimals == 5 and float(place) >= last
+    return float(place) >= last or not any(_curve(heading, "", 0, "1"))
 
 
 def _metric(label: str) -> str:

@@ -9,7 +9,8 @@ from leakbench.errors import BadInput
 from leakbench.formats.documents import documents
 from leakbench.formats.measurement import Entry, Gap, Measurement
 
-SIGNATURE = re.compile(r'"benchmarks"\s*:\s*\[')
+# Google Benchmark's JSON has `benchmarks` too.
+SIGNATURE = re.compile(r'\A(?!.*"real_time").*"benchmarks"\s*:\s*\[', re.S)
 _UNITS = {"second": "s", "byte": "B", "integer": ""}
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from leakbench.formats.measurement import Entry, Gap, cost
+from leakbench.results.stored import Params
 
 SIGNATURE = re.compile(
     r'^"?test"?,"?rps\b|^"[A-Z][A-Z\d_]+( [^"\n]*)?","\d+\.\d\d"|\d requests per second', re.M
@@ -15,6 +16,11 @@ _ERROR = re.compile(r"(Error from server|Could not connect to|Error:).*")
 _HEADING = re.compile(r"====== (.+) ======")
 _RATE = re.compile(r"(?:(.+): )?(\S+) requests per second.*")
 _ROW = re.compile(r'(".+"|[A-Za-z][^,]*)(,"?(-?[\d.]+|inf|-?nan)"?)+')
+_SETTING = re.compile(
+    r"(?P<clients>\d{1,9}) parallel clients|(?P<bytes>\d{1,12}) bytes payload"
+    r"|keep alive: (?P<keep_alive>\d)"
+)
+_DEFAULTS = {"clients": 50, "bytes": 3, "keep_alive": 1}
 _LATENCIES = ("mean", "min", "p50", "p95", "p99", "max")
 
 
@@ -24,12 +30,19 @@ def read(text: str) -> Iterator[Entry]:
         yield Gap("requests", f"requests failed ({said}); mend the server and run it again")
         return
     heading = "requests"
+    params: Params = {}
     for line in map(str.strip, text.splitlines()):
         if title := _HEADING.fullmatch(line):
-            heading = title[1]
+            heading, params = title[1], {}
+        elif setting := _SETTING.fullmatch(line):
+            params |= {
+                key: int(value)
+                for key, value in setting.groupdict().items()
+                if value and int(value) != _DEFAULTS[key]
+            }
         elif rate := _RATE.fullmatch(line):
             test = heading if rate[1] in (None, "throughput summary") else rate[1]
-            yield cost(test, rate[2], "requests/s", rate=True)
+            yield cost(test, rate[2], "requests/s", dict(params), rate=True)
         elif len(line) < csv.field_size_limit() and _ROW.fullmatch(line):
             yield from _row(next(csv.reader([line])))
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""SPEC CPU results, from runcpu's CSV report or its raw (RSF) file.
+"""SPEC CPU results, from runcpu's CSV or text report, or its raw (RSF) file.
 
 A benchmark's cost is its run time: unlike its rate, that exists for every input size.
 """
@@ -15,13 +15,18 @@ from leakbench.errors import BadInput
 from leakbench.formats.measurement import Entry, Gap, Measurement, cost, number
 from leakbench.results.stored import Params
 
+_COLUMNS = r"^[ \t]*Benchmarks\s+(Copies|Threads|Ref\.)\s+Run Time"
 SIGNATURE = re.compile(
-    r"^[ \t]*spec\.cpu\d+\.|Results Table|Benchmark\W+Base # (Copies|Threads)", re.M | re.I
+    rf"^[ \t]*spec\.cpu\d+\.|Results Table|Benchmark\W+Base # (Copies|Threads)|{_COLUMNS}",
+    re.M | re.I,
 )
 _RAW = re.compile(r"^[ \t]*spec\.cpu\d+\.([\w.]+):[ \t]*(.*?)[ \t]*$", re.M)
 _RESULT = re.compile(r"results\.(\d{3})_(\w+)\.(base|peak)\.(\d+)\.(\w+)")
 _HEADER = re.compile(r'\W*Benchmark"? *([,;\t|])', re.I)
 _BENCHMARK = re.compile(r"\d{3}\.[A-Za-z]\w*")
+# In a text report: the figures of one tuning, and its status. The median run has a star.
+_TUNING = re.compile(r"\s+((?:(?:[\d.]+|--)\s+)*)(\*|[A-Z]{1,2})(?=\s|$)")
+_BASE_WIDTH = 30
 _SUCCESS, _NOT_RUN = "S", "NR"
 _FAILURES = {
     _NOT_RUN: "it was not run",
@@ -53,7 +58,7 @@ class _Iteration:
 
 
 def read(text: str) -> Iterator[Entry]:
-    iterations = [*_raw(text), *_report(text)]
+    iterations = [*_raw(text), *_report(text), *_text_report(text)]
     attempted = {each.benchmark for each in iterations if each.status != _NOT_RUN}
     rates: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for each in iterations:
@@ -106,6 +111,27 @@ def _report(text: str) -> Iterator[_Iteration]:
             names = [name.lower().removeprefix("est. ") for name in _cells(line, delimiter)]
         elif names and not repeats and _BENCHMARK.fullmatch((_cells(line, delimiter) or [""])[0]):
             yield from _row(names, _cells(line, delimiter), delimiter)
+
+
+def _text_report(text: str) -> Iterator[_Iteration]:
+    named = re.search(r"set to '(test|train)'", text)
+    first = ""
+    for line in text.splitlines():
+        if header := re.match(_COLUMNS, line, re.I):
+            first = header[1].lower()
+        elif line.lstrip().startswith("====="):  # the selected runs follow, a second time
+            first = ""
+        elif first and (name := _BENCHMARK.match(line := line.strip())):
+            rest = line[name.end() :]
+            only_peak = re.match(rf" {{{_BASE_WIDTH},}}\d", rest)
+            tunes = ["peak"] if only_peak else ["base", "peak"]
+            for tune, (figures, status) in zip(tunes, _TUNING.findall(rest), strict=False):
+                count, seconds, rate, *_ = str(figures).split() + [""] * 3
+                # Only the reference input has a rate.
+                size = "ref" if rate.strip("-") else named[1] if named else "test or train"
+                copies, threads = (count * (first == each) for each in ("copies", "threads"))
+                status = status.replace("*", _SUCCESS)
+                yield _Iteration(name[0], tune, status, seconds, rate, size, copies, threads)
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

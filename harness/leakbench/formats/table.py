@@ -4,30 +4,32 @@
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from leakbench.errors import BadInput
 from leakbench.formats.table_cells import groups, labels, names, numbers
 from leakbench.formats.table_file import Sheet, quote, read_sheet
+from leakbench.formats.table_others import in_one_unit, refuse_unlike_values
 from leakbench.stats.trials import Codes, Trials
 
 MAX_CHANNELS = 4096
 # Those that a table needs, and those that it may have.
-TRIAL_COLUMNS = ("secret", "observation"), ("block", "channel")
-RUN_COLUMNS = ("config", "run", "value"), ("workload",)
+TRIAL_COLUMNS = ("secret", "observation"), ("block", "channel", "unit")
+RUN_COLUMNS = ("config", "run", "value"), ("workload", "unit")
 
 # Workload, then config, then one mean for each run. No `workload` column gives the key None.
 RunTable = dict[str | None, dict[str, dict[str, float]]]
 
 
+class Runs(RunTable):
+    units: dict[str | None, str]  # of each workload; empty if the table names none
+
+
 def read_trials(path: Path) -> list[Trials]:
-    trials = trials_of(read_sheet(path, *TRIAL_COLUMNS))
-    pa.default_memory_pool().release_unused()  # the text took more than the statistics will
-    return trials
+    return trials_of(read_sheet(path, *TRIAL_COLUMNS))
 
 
-def read_runs(path: Path) -> RunTable:
-    return runs_of(read_sheet(path, *RUN_COLUMNS))
+def read_runs(path: Path) -> Runs:
+    return runs_of(read_sheet(path, *RUN_COLUMNS, others=True))
 
 
 def trials_of(sheet: Sheet) -> list[Trials]:
@@ -40,6 +42,10 @@ def trials_of(sheet: Sheet) -> list[Trials]:
         raise BadInput(
             f"{sheet.path}: {len(channels):,} channels is above the limit of {MAX_CHANNELS:,}; "
             "a channel is something observed in every trial, such as a cache set"
+        )
+    if "unit" in sheet.columns:
+        values, _ = in_one_unit(
+            sheet, values, np.zeros_like(secret) if channel is None else channel
         )
 
     def select(rows: Codes | slice, observed: Codes | slice, own: list[str]) -> Trials:
@@ -60,7 +66,7 @@ def trials_of(sheet: Sheet) -> list[Trials]:
     return [select(own, own, [name]) for own, name in zip(rows, channels, strict=True)]
 
 
-def runs_of(sheet: Sheet) -> RunTable:
+def runs_of(sheet: Sheet) -> Runs:
     """Values of one run are averaged: they are not independent, so they must not be pooled."""
     values = numbers(sheet, "value")
     if (values < 0).any():
@@ -74,8 +80,11 @@ def runs_of(sheet: Sheet) -> RunTable:
         names(sheet, "workload") if "workload" in sheet.columns else (np.zeros_like(run), [])
     )
     keys, group = np.unique(np.column_stack((workload, config, run)), axis=0, return_inverse=True)
+    values, units = in_one_unit(sheet, values, workload)
+    refuse_unlike_values(sheet, values, group, workload.astype(np.int64) * len(configs) + config)
     means = np.bincount(group, weights=values) / np.bincount(group)
-    table: RunTable = {}
+    table = Runs()
+    table.units = {workloads[w] if workloads else None: unit for w, unit in enumerate(units)}
     for (w, c, r), mean in zip(keys.tolist(), means.tolist(), strict=True):
         by_config = table.setdefault(workloads[w] if workloads else None, {})
         by_config.setdefault(configs[c], {})[runs[r]] = mean

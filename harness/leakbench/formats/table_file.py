@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: MIT
 """Finds named columns in a CSV, TSV or Parquet file, however it was saved."""
 
-import codecs
 import csv
 import gzip
 import io
 import itertools
+import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,14 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from leakbench.errors import BadInput, suggest
+from leakbench.formats.decoding import decode
 
 MAX_BYTES = 1 << 30  # after decompression
 MAX_ROWS = 50_000_000
+PARQUET = b"PAR1"
 _HEADER_LINES = 100  # titles and comments may take this many lines
 _HEADER_BYTES = 1 << 20
+_ENDLESS = ['"']
 _DELIMITERS = ",;\t| "
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a spreadsheet or a zip archive",
@@ -43,6 +46,7 @@ class Sheet:
     columns: dict[str, Column]
     locate: Callable[[int], str]  # from a row's index to its place, such as "line 7"
     delimiter: str | None = None
+    others: dict[str, Column] = field(default_factory=dict)  # only if they were asked for
 
     def error(self, row: int, problem: str) -> BadInput:
         return BadInput(f"{self.path}, {self.locate(row)}: {problem}")
@@ -61,10 +65,34 @@ def quote(value: object) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
-def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str]) -> Sheet:
+def read_sheet(
+    path: Path, required: Sequence[str], optional: Sequence[str], *, others: bool = False
+) -> Sheet:
+    return sheet_of(path, read_table(path), required, optional, others=others)
+
+
+def read_table(path: Path) -> bytes:
+    """Parquet, or text as UTF-8."""
     data = _read_bytes(path)
-    read = _read_parquet if data.startswith(b"PAR1") else _read_text
-    sheet = read(path, data, required, optional)
+    return data if data.startswith(PARQUET) else _text(path, data).encode()
+
+
+def sheet_of(
+    path: Path,
+    data: bytes,
+    required: Sequence[str],
+    optional: Sequence[str],
+    *,
+    others: bool,
+    names: Sequence[str] = (),
+) -> Sheet:
+    """`names` stands for the header of text that has none."""
+    if data.startswith(PARQUET):
+        sheet = _read_parquet(path, data, required, optional, others)
+    else:
+        header = _stand_in(data, names) if names else _find_header(path, data, required)
+        wanted = find_columns(f"{path}, line {header.line}", header.names, required, optional)
+        sheet = _read_text(path, data, header, wanted, others)
     rows = len(sheet.columns[required[0]])
     if not rows:
         raise BadInput(f"{path}: there is a header but no data; add rows below it")
@@ -75,13 +103,13 @@ def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str]) -> 
 def read_text(path: Path) -> str:
     """A program's saved output, in any encoding and with any line ends."""
     fix = "give the program's own text output"
-    text = _to_utf8(path, _read_bytes(path, fix), fix).decode()
+    text = _text(path, _read_bytes(path, fix), fix)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def check_rows(path: Path | str, rows: int) -> None:
     if rows > MAX_ROWS:
-        raise BadInput(f"{path}: {rows:,} rows is above the limit of {MAX_ROWS:,}; split the table")
+        raise BadInput(f"{path}: its rows are above the limit of {MAX_ROWS:,}; split the table")
 
 
 def _too_big(path: Path) -> BadInput:
@@ -103,6 +131,9 @@ def _read_bytes(path: Path, fix: str = "save it as CSV") -> bytes:
     for magic, kind in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise BadInput(f"{path}: this is {kind}; {fix}, plain or with gzip")
+    if len(data) > MAX_ROWS and not data.startswith(PARQUET):
+        # Parsed, a short row takes many times its bytes.
+        check_rows(path, max(data.count(b"\n"), data.count(b"\r")) - _HEADER_LINES)
     return data
 
 
@@ -144,7 +175,7 @@ def find_columns(
 
 
 def _read_parquet(
-    path: Path, data: bytes, required: Sequence[str], optional: Sequence[str]
+    path: Path, data: bytes, required: Sequence[str], optional: Sequence[str], others: bool
 ) -> Sheet:
     from pyarrow import parquet  # slow to import, and most tables are text
 
@@ -156,7 +187,9 @@ def _read_parquet(
             raise _too_big(path)
         names = file.schema_arrow.names
         wanted = find_columns(str(path), names, required, optional)
-        table = file.read([names[position] for position in wanted.values()])
+        table = file.read(None if others else [names[position] for position in wanted.values()])
+    except MemoryError:
+        raise
     except (pa.ArrowException, OSError) as error:
         raise BadInput(f"{path}: the Parquet data is damaged ({error}); save it again") from None
     columns = {}
@@ -168,24 +201,41 @@ def _read_parquet(
             raise BadInput(
                 f"{path}: column '{name}' holds {column.type}; give one number or name a row"
             ) from None
-    return Sheet(path, columns, lambda row: f"row {row + 1}")
+    rest = {
+        name: table[position].cast(pa.string()).fill_null("")
+        for position, name in enumerate(names if others else [])
+        if position not in wanted.values() and _is_plain(table[position].type)
+    }
+    return Sheet(path, columns, lambda row: f"row {row + 1}", others=rest)
 
 
-def _read_text(path: Path, data: bytes, required: Sequence[str], optional: Sequence[str]) -> Sheet:
-    data = _to_utf8(path, data)
-    header = _find_header(path, data, required)
-    wanted = find_columns(f"{path}, line {header.line}", header.names, required, optional)
+def _is_plain(kind: Any) -> bool:
+    kind = getattr(kind, "value_type", kind) if pa.types.is_dictionary(kind) else kind
+    return bool(pa.types.is_primitive(kind) or kind in (pa.string(), pa.large_string()))
+
+
+def _read_text(
+    path: Path, data: bytes, header: _Header, wanted: dict[str, int], others: bool
+) -> Sheet:
     head = data[:_HEADER_BYTES].splitlines(keepends=True)[: header.line]
     body = memoryview(data)[sum(map(len, head)) :]
     cells = _parse(path, body, header).columns
+    if b'"' in data and any(pc.any(pc.match_substring_regex(c, "[\r\n]")).as_py() for c in cells):
+        _refuse_swallowed_rows(path, body, header)
     filled = np.zeros(len(cells[0]), dtype=bool)
     for position in range(len(cells)):  # one at a time, so that the table is never held twice
         cells[position] = column = pc.utf8_trim_whitespace(cells[position])
         filled |= pc.binary_length(column).to_numpy() > 0
     filled &= ~pc.starts_with(cells[0], "# ").to_numpy()
-    columns = {
-        name: cells[position] if filled.all() else cells[position].filter(filled)
-        for name, position in wanted.items()
+
+    def kept(position: int) -> Column:
+        return cells[position] if filled.all() else cells[position].filter(filled)
+
+    columns = {name: kept(position) for name, position in wanted.items()}
+    rest = {
+        name or f"column {position + 1}": kept(position)
+        for position, name in enumerate(header.names if others else [])
+        if position not in wanted.values()
     }
 
     def locate(row: int) -> str:
@@ -193,28 +243,31 @@ def _read_text(path: Path, data: bytes, required: Sequence[str], optional: Seque
         line = next(itertools.islice(lines, row, None), None)
         return f"line {line}" if line else f"data row {row + 1}"
 
-    return Sheet(path, columns, locate, header.delimiter)
+    return Sheet(path, columns, locate, header.delimiter, rest)
 
 
-def _to_utf8(path: Path, data: bytes, fix: str = "save the table as CSV or Parquet") -> bytes:
-    if data.isascii() and b"\0" not in data:
-        return data.rstrip(b"\x1a")
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        # Excel's "CSV" on Windows. Only names can be affected: digits are the same in all.
-        text = data.decode("cp1252", errors="replace") if encoding == "utf-8-sig" else "\0"
-    if "\0" in text:
+def _text(path: Path, data: bytes, fix: str = "save the table as CSV or Parquet") -> str:
+    if (text := decode(data)) is None or "\0" in text:
         raise BadInput(f"{path}: this is binary or damaged; {fix}")
-    return text.rstrip("\x1a").encode()
+    return text.rstrip("\x1a")
+
+
+def _refuse_swallowed_rows(path: Path, body: memoryview, header: _Header) -> None:
+    """A value may span lines, but not hold what looks like a row."""
+    for line, fields in _records(body, header):
+        later = (each for value in fields for each in re.split("[\r\n]", value)[1:])
+        if fields == _ENDLESS or any(
+            each.count(header.delimiter) >= len(header.names) - 1 for each in later
+        ):
+            raise BadInput(
+                f"{path}, line {line}: a double quote opens here and takes in the rows below; "
+                "close it on this line, or remove it"
+            )
+
+
+def _stand_in(data: bytes, names: Sequence[str]) -> _Header:
+    first = data[:_HEADER_BYTES].lstrip().partition(b"\n")[0]
+    return _Header(0, next((each for each in ";\t,| " if each.encode() in first), ","), [*names])
 
 
 def _find_header(path: Path, data: bytes, required: Sequence[str]) -> _Header:
@@ -249,7 +302,7 @@ def _records(body: memoryview, header: _Header) -> Iterator[tuple[int, list[str]
             yield line, fields
             line = header.line + reader.line_num + 1
     except csv.Error:  # a field without end
-        yield line, ['"']
+        yield line, _ENDLESS
 
 
 def _parse(path: Path, body: memoryview, header: _Header) -> Any:
@@ -270,6 +323,7 @@ def _parse(path: Path, body: memoryview, header: _Header) -> Any:
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid as error:
+        _refuse_swallowed_rows(path, body, header)
         for line, fields in _records(body, header):
             if _holds_data(fields) and len(fields) != len(names):
                 raise BadInput(

@@ -14,7 +14,9 @@ from leakbench.formats.table_file import Column, Sheet, check_rows, find_columns
 ORIGIN = "the DataFrame"
 
 
-def frame_sheet(frame: pd.DataFrame, required: Sequence[str], optional: Sequence[str]) -> Sheet:
+def frame_sheet(
+    frame: pd.DataFrame, required: Sequence[str], optional: Sequence[str], *, others: bool = False
+) -> Sheet:
     if not isinstance(frame, pd.DataFrame):
         raise BadInput(f"expected a pandas DataFrame, not {type(frame).__name__}; convert it")
     # After a groupby or set_index, `block` may be in the index, and must not be overlooked there.
@@ -27,7 +29,12 @@ def frame_sheet(frame: pd.DataFrame, required: Sequence[str], optional: Sequence
         raise BadInput(f"{ORIGIN} has no rows; check the filter that made it")
     check_rows(ORIGIN, len(frame))
     columns = {name: _text(name, cells[position]) for name, position in wanted.items()}
-    return Sheet(ORIGIN, columns, lambda row: f"index {quote(frame.index[row])}")
+    rest = {
+        str(name): _text(str(name), cells[position].astype(str))
+        for position, name in enumerate(names if others else [])
+        if position not in wanted.values()
+    }
+    return Sheet(ORIGIN, columns, lambda row: f"index {quote(frame.index[row])}", others=rest)
 
 
 def _text(name: str, cells: "pd.Series[Any]") -> Column:

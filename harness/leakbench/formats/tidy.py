@@ -1,17 +1,19 @@
 # SPDX-License-Identifier: MIT
 """Other programs' output files as the rows of a table."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from leakbench.errors import BadInput, printable, suggest
-from leakbench.formats import benchmarks, fetchbench
+from leakbench.errors import BadInput, notice, printable, suggest
+from leakbench.formats import benchmarks, fetchbench, timings
 from leakbench.formats.measurement import Entry, Finding, Gap, Measurement
 from leakbench.formats.table_file import read_text
 from leakbench.results.stored import Params
 
 Row = dict[str, object]
+_SPEC_SUFFIX = re.compile(r"\.(csv|rsf|txt)(\.gz)?$", re.I)
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,20 @@ class Imported:
     def gaps(self) -> list[Gap]:
         return list(dict.fromkeys(each for each in self.entries if isinstance(each, Gap)))
 
+    @property
+    def costs(self) -> list[Measurement]:
+        return [each for each in self.entries if isinstance(each, Measurement) and not each.detail]
+
+    @property
+    def run(self) -> str:
+        """runcpu writes each run in several formats, under one name."""
+        return _SPEC_SUFFIX.sub("", str(self.path)) if self.format == "spec" else str(self.path)
+
 
 def load(paths: Sequence[Path], name: str | None) -> list[Imported]:
-    if name is not None and name not in benchmarks.READERS:
+    if name is not None and name not in benchmarks.FORMATS:
         raise BadInput(
-            f"--format: there is no format {name!r}; {suggest(name, benchmarks.READERS)}"
+            f"--format: there is no format {name!r}; {suggest(name, benchmarks.FORMATS)}"
         )
     files = [file for path in paths for file in _files(path)]
     seen: set[Path] = set()
@@ -38,6 +49,26 @@ def load(paths: Sequence[Path], name: str | None) -> list[Imported]:
             raise BadInput(f"{file} is given twice; give each file once")
         seen.add(file.resolve())
     return [_load(file, name) for file in files]
+
+
+def distinct(files: Sequence[Imported]) -> list[Imported]:
+    """Less those that report a SPEC run again. The text report goes first, since it rounds."""
+    kept: list[Imported] = []
+    for file in sorted(files, key=lambda each: ".txt" in each.path.suffixes):
+        if same := next((each for each in kept if _one_run(file, each)), None):
+            notice(printable(f"{file.path} is left out: it is the same run as {same.path}"))
+        else:
+            kept.append(file)
+    return sorted(kept, key=files.index)
+
+
+def _one_run(one: Imported, other: Imported) -> bool:
+    if {one.format, other.format} != {"spec"}:
+        return False
+    times = [sorted((each.metric, each.value) for each in file.costs) for file in (one, other)]
+    # Two runs never agree to the microsecond, though they may to the second.
+    exact = any(round(value, 3) != value for _, value in times[0])
+    return one.run == other.run or (exact and times[0] == times[1])
 
 
 def _files(path: Path) -> list[Path]:
@@ -57,7 +88,9 @@ def _load(path: Path, name: str | None) -> Imported:
         if name == "fetchbench":  # only the file's name says which test it is from
             text = f"# file={path.name}\n{text}"
         return Imported(path, name, benchmarks.parse(name, text))
-    except BadInput as error:
+    except BadInput:
+        if name is None and (theirs := timings.detect(text[:4096])) != "table":
+            error = BadInput(f"it holds timings like {theirs}'s; give it to `leakbench leakage`")
         # The message may quote the file, which must not be able to command the terminal.
         raise BadInput(f"{path}: {printable(str(error))}") from None
 
@@ -79,20 +112,26 @@ def figures(file: Imported) -> Iterator[Row]:
         yield row
 
 
-def costs(file: Imported, config: str, run: str | None) -> Iterator[Row]:
-    """Rows for `leakbench overhead`. It takes one direction a table, so rates are inverted."""
-    label = run or str(file.path)
-    for each in file.entries:
-        if isinstance(each, Finding):
-            raise BadInput(f"{file.path}: {file.format} output holds no costs; leave out --config")
-        if isinstance(each, Measurement) and not each.detail:
-            yield {
-                "config": config,
-                "run": label if each.process is None else f"{label} #{each.process}",
-                "workload": f"{each.metric} {words(each.params)}".strip(),
-                "value": 1 / each.value if each.higher_is_better else each.value,
-                "unit": f"1/({each.unit})" if each.higher_is_better else each.unit,
-            }
+def costs(
+    file: Imported, config: str | None, run: str | None, workload: str | None = None
+) -> Iterator[Row]:
+    """Rows for `leakbench overhead`, with rates inverted. Without `config`, each figure is one."""
+    if any(isinstance(each, Finding) for each in file.entries):
+        raise BadInput(f"{file.path}: {file.format} output holds no costs; leave out --config")
+    if config and workload and len({each.metric for each in file.costs}) > 1:
+        raise BadInput(
+            f"{file.path} holds several benchmarks, and --workload would mix them; leave that "
+            "out, or leave out --config to compare them with each other"
+        )
+    label = run or file.run
+    for each in file.costs:
+        yield {
+            "config": config or each.metric,
+            "run": label if each.process is None else f"{label} #{each.process}",
+            "workload": f"{workload or each.metric} {words(each.params)}".strip(),
+            "value": 1 / each.value if each.higher_is_better else each.value,
+            "unit": f"1/({each.unit})" if each.higher_is_better else each.unit,
+        }
 
 
 def words(params: Params) -> str:

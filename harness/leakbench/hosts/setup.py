@@ -44,9 +44,12 @@ class Setup:
 
     @property
     def boot_key(self) -> str:
-        """Setups with one key may share a boot. A boot is the unit that is replicated."""
+        """Setups with one key may share a boot, so a setting alternates with its baseline."""
+        if not self.own_kernel:
+            return str(self.replicate)
+        booted = tuple(each for each in self.defenses if each.kernel or each.modules or each.boot)
         tree = self.tree_of.name if self.tree_of else ""
-        return " ".join([self.kernel * self.own_kernel + tree, *self.boot, self.label])
+        return " ".join([self.kernel + tree, *self.boot, replace(self, defenses=booted).label])
 
     def suited_to(self, stack: tuple[Defense, ...]) -> "Setup":
         """This baseline, on the kernel that `stack` has to be compared with."""

@@ -7,22 +7,22 @@ import math
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from leakbench.build import programs
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
 from leakbench.catalog.manifests import (
     Attack,
-    Benchmark,
     Demands,
     Fixture,
     Setting,
     Victim,
     Workload,
 )
-from leakbench.formats import metrics
 from leakbench.hosts.setup import Setup
 from leakbench.hosts.target import Target
+from leakbench.plan import workloads
 from leakbench.plan.job import PART, Job
 from leakbench.plan.request import Request
 from leakbench.plan.selection import Comparison
@@ -57,15 +57,6 @@ def defense_trees(target: Target, setup: Setup) -> list[Recipe]:
     return [programs.base(target.arch), *own, *target.modules(setup, setup.defenses)]
 
 
-def _command(name: str, benchmark: Benchmark, launcher: str, *, outside: bool) -> str:
-    """One that names no format is timed too, in case it prints no figure of its own."""
-    command = f"/bin/sh -ec {shlex.quote(benchmark.run)}"
-    if outside or benchmark.names_output:
-        return f"{launcher} {command}"
-    said = f"printf '\\n{metrics.ELAPSED} %s %s\\n' {name} $(cat /tmp/.elapsed) >&2"
-    return f"{launcher} {programs.BIN}/{programs.STOPWATCH} /tmp/.elapsed {command} && {said}"
-
-
 class JobMaker:
     def __init__(self, catalog: Catalog, request: Request, target: Target) -> None:
         self._catalog, self._request, self._target = catalog, request, target
@@ -87,13 +78,15 @@ class JobMaker:
             sibling=any("smt" in each.needs for each in everyone),
         )
         setups = [replace(baseline, defenses=stack) for stack in stacks]
-        obstacles = [(setup, self._target.obstacle(setup, demands)) for setup in setups]
+        obstacles = [(setup, self._obstacle(subject, setup, demands)) for setup in setups]
         arch = self._target.arch.name
         own_kernel = any(setup.needs_kernel(arch) for setup, obstacle in obstacles if not obstacle)
         own_kernel |= any(arch in each.modules for each in demands if isinstance(each, Fixture))
-        for setup, obstacle in obstacles:
-            setup = replace(setup, own_kernel=own_kernel)
-            test = self._test(comparison, setup, obstacle)
+        sides = [
+            (its := replace(setup, own_kernel=own_kernel), self._test(comparison, its, obstacle))
+            for setup, obstacle in obstacles
+        ]
+        for setup, test in sides:
             if test.unsupported:
                 yield self._job(setup, [], [test])
             elif isinstance(subject, Attack):
@@ -102,7 +95,15 @@ class JobMaker:
                     this = test.model_copy(update={"replicate": replicate})
                     yield self._attack(subject, victim, comparison.params, run, this)
             else:
-                yield from self._workload(subject, victim, setup, test)
+                yield from self._workload(subject, victim, sides, setup, test)
+
+    def _obstacle(
+        self, subject: Attack | Workload, setup: Setup, demands: list[Demands]
+    ) -> str | None:
+        found = self._target.obstacle(setup, demands)
+        return found or (
+            workloads.beyond_reach(subject, setup) if isinstance(subject, Workload) else None
+        )
 
     def _test(self, comparison: Comparison, setup: Setup, unsupported: str | None) -> Test:
         subject, claimed = comparison.subject, None
@@ -181,41 +182,67 @@ class JobMaker:
         tree = programs.attack(self._target.arch, attack, victim, setup.defenses)
         return self._job(setup, [tree, *self._target.modules(setup, owners)], [test], settings)
 
+    def _runs(self, workload: Workload) -> int:
+        asked = self._request.repetitions
+        asked = asked.get(workload.name) if isinstance(asked, dict) else asked
+        usual = REPETITIONS[self._request.tier, self._evidence]
+        return (asked or usual) if workload.compared else 1
+
     def _workload(
-        self, workload: Workload, victim: Victim | None, setup: Setup, test: Test
+        self,
+        workload: Workload,
+        victim: Victim | None,
+        sides: list[tuple[Setup, Test]],
+        setup: Setup,
+        test: Test,
     ) -> Iterator[Job]:
-        timed = not all(each.names_output for each in workload.benchmarks.values())
-        trees = [programs.stopwatch(self._target.arch)] if timed else []
-        trees += programs.workload(self._target.arch, workload, setup.defenses, victim)
-        trees += self._target.modules(setup, [victim] if victim else [])
-        env = dict(workload.env)
-        for key in self._target.size_keys:
-            env |= workload.sizes.get(key, {})
-        env |= {"TOOL": self._target.tool(workload.tool)} if workload.tool else {}
-        launcher = setup.launcher("workload")
-        if workload.launches_itself:
-            env["LAUNCHER"], launcher = launcher, ""
-        exports = "".join(f"export {key}={shlex.quote(value)}\n" for key, value in env.items())
-        runs = self._request.repetitions or REPETITIONS[self._request.tier, self._evidence]
-        benchmarks = [
-            {
-                "benchmark": name,
-                "output": each.output,
-                "averaged": each.averaged,
-                "script": exports + _command(name, each, launcher, outside=bool(workload.tool)),
-                "seconds": each.seconds.get(self._evidence, 2),
-                "outside": bool(workload.tool),
-            }
-            for name, each in workload.benchmarks.items()
-            if self._request.includes(each.tier.get(self._evidence, "quick"), brief=each.brief)
-        ]
+        """The jobs of one of `sides`, the first of which is the baseline."""
+        baseline, first = sides[0]
+        live = self._evidence == "measured" and workload.compared and workload.takes_turns
+        # Each defense that takes turns brings its own runs of the baseline.
+        concerned = (
+            [its for its, each in sides if not each.unsupported] if test is first else [setup]
+        )
+        turns = live and not first.unsupported
+        turns &= not any(
+            each.changes_host for its in [baseline, *concerned] for each in its.defenses
+        )
+        controls = [False]
+        if test.is_baseline and workload.compared:
+            controls = [True] if turns else [False, True]
+
+        trees = workloads.trees(self._target, workload, victim, baseline, setup, turns=turns)
         settings = (*workload.settings, *(victim.settings if victim else []))
-        for control in [False, True] if test.is_baseline and workload.compared else [False]:
-            for replicate in range(runs if workload.compared else 1):
-                this = {"replicate": replicate, "control": control, "compared": workload.compared}
-                if tests := [test.model_copy(update=this | each) for each in benchmarks]:
-                    run = replace(setup, replicate=replicate, control=control)
-                    yield self._job(run, trees, tests, settings)
+        for control, replicate in product(controls, range(self._runs(workload))):
+            this = {"replicate": replicate, "control": control, "compared": workload.compared}
+            run = test.model_copy(update=this | {"turns": turns})
+            tests = [
+                self._benchmark(workload, name, baseline, setup, run)
+                for name, each in workload.benchmarks.items()
+                if self._request.includes(each.tier.get(self._evidence, "quick"), brief=each.brief)
+            ]
+            if tests:
+                its = replace(setup, replicate=replicate, control=control)
+                yield self._job(its, trees, tests, settings)
+
+    def _benchmark(
+        self, workload: Workload, name: str, baseline: Setup, setup: Setup, run: Test
+    ) -> Test:
+        benchmark, target = workload.benchmarks[name], self._target
+        script = workloads.script(target, workload, name, setup)
+        if run.turns:
+            script = workloads.script_in_turns(
+                target, workload, name, baseline, setup, self._seed(run)
+            )
+        planned = {
+            "benchmark": name,
+            "output": benchmark.output,
+            "averaged": benchmark.averaged,
+            "script": script,
+            "seconds": benchmark.seconds.get(self._evidence, 2) * (1 + run.turns),
+            "outside": bool(workload.tool),
+        }
+        return run.model_copy(update=planned)
 
     def _job(
         self,

@@ -36,9 +36,16 @@ class Plan:
         runnable = [job for job in self.planned if not job.unsupported]
         chance = random.Random(self.request.seed)
         chance.shuffle(runnable)
-        # Jobs that can share a boot stay together.
-        turn = {job.setup.boot_key: chance.random() for job in runnable}
-        runnable.sort(key=lambda job: (job.setup.replicate, turn[job.setup.boot_key]))
+        # Jobs that can share a boot stay together, and inside it those that are compared.
+        boots = {job.setup.boot_key: chance.random() for job in runnable}
+        groups = {job.tests[0].group: chance.random() for job in runnable}
+        runnable.sort(
+            key=lambda job: (
+                job.setup.replicate,
+                boots[job.setup.boot_key],
+                groups[job.tests[0].group],
+            )
+        )
         return {job.id: job for job in runnable}
 
     @cached_property

@@ -11,6 +11,7 @@ from leakbench.catalog.manifests import Strict, Tier
 Names = Annotated[
     list[str], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
 ]
+Runs = Annotated[int, Field(ge=1, le=1000)]
 
 
 class Request(Strict):
@@ -24,7 +25,7 @@ class Request(Strict):
     claims: Names = []
     seed: int = Field(1, ge=0, lt=2**63)
     trials: int | None = Field(None, ge=1, le=10**8)
-    repetitions: int | None = Field(None, ge=1, le=1000)
+    repetitions: Runs | dict[str, Runs] | None = None  # for all workloads, or by name
     timeout: float | None = Field(None, gt=0)
     out: str | None = None
     brief: bool = False

@@ -25,7 +25,9 @@ _LATEX = {char: f"\\{char}" for char in "#$%&_{}"} | {
 }
 _LEAKAGE = "attack params defense machine evidence verdict trials p_value bits bits_upper"
 _OVERHEAD = "workload metric params defense baseline machine evidence control runs ratio ci_low"
-_CLAIMS = "id statement source hardware published ours machine evidence outcome reason"
+_CLAIMS = (
+    "id statement source hardware published ours machine evidence outcome reason figure direction"
+)
 _LONG = {"statement", "source", "hardware", "published", "ours", "reason"}
 
 Table = list[Sequence[object]]  # the header, then the lines

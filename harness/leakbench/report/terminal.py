@@ -44,7 +44,7 @@ def show(summary: Summary, console: Console) -> None:
 
 def show_claims(summary: Summary, console: Console) -> None:
     for row in summary.claims:
-        console.print(Text.assemble((f"{row.id}: {row.outcome}", "bold"), f". {row.statement}"))
+        console.print(Text.assemble((f"{row.id}: {row.finding}", "bold"), f". {row.statement}"))
         lines = [f"published: {row.published} ({row.source})"]
         lines += [f"{row.machine}, {row.evidence}: {row.ours or 'no result'}", row.reason]
         console.print(Padding(Text("\n".join(lines)), (0, 0, 0, 2), expand=False))

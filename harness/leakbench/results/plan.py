@@ -47,6 +47,7 @@ class Test(BaseModel):
     averaged: bool = True
     replicate: int = 0
     control: bool = False  # a second set of baseline runs
+    turns: bool = False  # the baseline's build ran beside it, and its output holds both
     compared: bool = True  # false for a tool whose output is findings, not costs
     script: str = ""
     outside: bool = False  # it runs a tool of the user's, among the host's own files

@@ -11,6 +11,8 @@ from leakbench.results.stored import Params, Stored
 
 Evidence = Literal["measured", "modelled"]
 Verdict = Literal["leak", "no-leak", "inconclusive", "unsupported"]
+ClaimOutcome = Literal["agrees", "differs", "too noisy", "not comparable"]
+Direction = Literal["cheaper", "dearer", "same", "undecided"]
 
 UNDEFENDED = "none"
 GEOMEAN = "geomean"
@@ -106,8 +108,9 @@ class OverheadRow(BaseModel):
     log_error: float | None = None  # the standard error of the ratio's logarithm
     df: float | None = None  # that error's degrees of freedom
     params: Params = {}
-    reason: str | None = None  # why there is no ratio or no interval
+    reason: str | None = None  # why there is no ratio or no interval, or what is odd
     control: bool = False  # the baseline against a second set of its own runs: the noise floor
+    paired: Literal["turns", "runs"] | None = None  # how finely it alternated with the baseline
     baseline_defended: bool = False  # `baseline` names a defense
     unit: str | None = None
     baseline_mean: float | None = None
@@ -135,14 +138,21 @@ class Published(BaseModel):
     source: str  # paper and section
     hardware: str  # what the paper ran on
     published: str
+    figure: float | None = None  # the same as a ratio, a share or a number of bits
 
 
 class ClaimRow(Published):
     ours: str | None = None
     machine: str
     evidence: Evidence
-    outcome: Literal["agrees", "differs", "not comparable"]
+    outcome: ClaimOutcome
+    direction: Direction | None = None  # of our cost from the published one; None for an attack
     reason: str
+
+    @property
+    def finding(self) -> str:
+        differs = self.outcome == "differs" and self.direction
+        return f"differs, {self.direction}" if differs else self.outcome
 
 
 class Failure(BaseModel):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from leakbench.build import root
 from leakbench.errors import LeakbenchError, notice
-from leakbench.formats import benchmarks
+from leakbench.formats import benchmarks, turns
 from leakbench.hosts import settings
 from leakbench.hosts.base import Completed, Host, HostLost, TimedOut
 from leakbench.plan.job import Job
@@ -66,7 +66,7 @@ def _measure(job: Job, host: Host, test: Test, shared: Result, out: Path) -> Non
     def accept() -> None:
         settings.verify(host, job.setup.defenses)
         if test.output:
-            benchmarks.read(test.output, done.stdout, done.stderr)
+            (turns.read if test.turns else benchmarks.read)(test.output, done.stdout, done.stderr)
         job.target.measured(job.setup)
 
     _store(test, done, shared, out, accept)

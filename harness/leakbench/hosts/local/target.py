@@ -2,6 +2,7 @@
 """The machine that leakbench runs on, which it never changes."""
 
 import platform
+import re
 from pathlib import Path
 
 from leakbench.build import root
@@ -24,6 +25,23 @@ def _readable(path: str) -> bytes:
         return b""
 
 
+def conditions(system: Path) -> dict[str, str]:
+    """What changes a cost under the same CPU and kernel."""
+
+    def text(path: Path | str) -> str:
+        return " ".join(_readable(str(system / path)).decode(errors="replace").split())
+
+    microcode = re.search(r"\bmicrocode : (\S+)", text("proc/cpuinfo"))
+    flaws = sorted(system.glob("sys/devices/system/cpu/vulnerabilities/*"))
+    # One fact each, so that `compare` names the one that changed.
+    states = {f"Mitigation of {path.name}": text(path) for path in flaws}
+    return {
+        "Microcode": microcode[1] if microcode else "not reported",
+        "Kernel command line": text("proc/cmdline") or "not reported",
+        **{label: state for label, state in states.items() if state != "Not affected"},
+    }
+
+
 class LocalTarget(Target):
     name = "local"
     repeatable = False
@@ -40,7 +58,7 @@ class LocalTarget(Target):
             evidence="measured",
             description=cpu.name,
             virtual=cpu.virtual or guest,
-            facts={"CPU": cpu.description, "Kernel": platform.release()},
+            facts={"CPU": cpu.description, "Kernel": platform.release(), **conditions(Path("/"))},
         )
 
     def _obstacle(self, setup: Setup, demands: list[Demands]) -> str | None:

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: MIT
+format: 1
+name: lfence
+summary: The assembler puts an lfence after each load, so nothing runs ahead of one.
+replaceable: true
+stops: [spectre-v1]
+arches: [x86_64]
+cc: "{cc} -Wa,-mlfence-after-load=yes"

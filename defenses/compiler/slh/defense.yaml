@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: MIT
+format: 1
+name: slh
+summary: Clang's speculative load hardening masks what is loaded after a mispredicted branch.
+replaceable: true
+stops: [spectre-v1]
+arches: [x86_64, aarch64]
+cc: clang-19 -mspeculative-load-hardening
+variants:
+  # Stock clang, so that the change of compiler is not in the cost.
+  unused: {cc: clang-19, stops: []}

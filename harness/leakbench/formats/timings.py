@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: MIT
+"""The timing tables of tlsfuzzer, dudect-bencher and harnesses in dudect's manner, as trials."""
+
+import csv
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from leakbench.errors import BadInput, suggest
+from leakbench.formats import table
+from leakbench.formats.table_cells import numbers
+from leakbench.formats.table_file import PARQUET, read_table, sheet_of
+from leakbench.stats.trials import Trials
+
+FORMATS = ("table", "tlsfuzzer", "dudect")
+_HEAD_BYTES = 1 << 16
+_TIME = r"runtime|time|timing|ticks|cycles|exec_time|duration"
+_SECONDS = r"\d\.\d{9}e[+-]\d\d"  # as tlsfuzzer writes them
+_NUMBER = r"-?\d[\d.]*(e[+-]?\d+)?"
+_BETWEEN = r" *[,;\t ] *"
+_TRUST = (
+    "the file does not keep the order of the trials, so this takes {}'s word that it was random"
+)
+
+
+def detect(head: str) -> str:
+    """From a file's first lines."""
+    first, second, *_ = [*head.splitlines(), "", ""]
+    if re.search(r"\bsecret\b", head, re.I) and re.search(r"\bobservation\b", head, re.I):
+        return "table"
+    if re.fullmatch(rf"{_SECONDS}(,{_SECONDS})+", second) or _is_long(first, second):
+        return "tlsfuzzer"
+    if _header(head) or all(re.fullmatch(rf"[01]{_BETWEEN}\d+", each) for each in (first, second)):
+        return "dudect"
+    return "table"
+
+
+def read(path: Path, name: str | None = None) -> tuple[list[Trials], str | None]:
+    """The trials of any table, and what their verdict has to take on trust."""
+    if name is not None and name not in FORMATS:
+        raise BadInput(f"--format: there is no format {name!r}; {suggest(name, FORMATS)}")
+    data = read_table(path)
+    head = data[:_HEAD_BYTES].decode(errors="replace")
+    name = "table" if data.startswith(PARQUET) else name or detect(head)
+    if name == "tlsfuzzer":
+        return _tlsfuzzer(path, data, head), _TRUST.format(name)
+    if name == "dudect":
+        return _dudect(path, data, head)
+    sheet = sheet_of(path, data, *table.TRIAL_COLUMNS, others=False)
+    del data  # the text takes more memory than the statistics will
+    trials = table.trials_of(sheet)
+    del sheet
+    pa.default_memory_pool().release_unused()
+    return trials, None
+
+
+def _is_long(*lines: str) -> bool:
+    return all(re.fullmatch(rf"0,\d+,{_NUMBER}", line) for line in lines)
+
+
+def _header(head: str) -> re.Match[str] | None:
+    names = r"(?=[\w\t ,;|\"#]+\r?$)"
+    return re.search(rf"^{names}(?=.*\bclass\b).*?\b({_TIME})\b", head, re.I | re.M)
+
+
+def _shuffled(trials: Trials) -> Trials:
+    """Any random order is as good as the one that was lost, and the file's own is sorted."""
+    chance = np.random.default_rng(0).random(len(trials))
+    order = np.argsort(chance if trials.block is None else trials.block + chance)
+    block = None if trials.block is None else trials.block[order]
+    secret = trials.classes[trials.secret[order]]
+    return Trials(secret, trials.observations[order], block, trials.channels)
+
+
+def _tlsfuzzer(path: Path, data: bytes, head: str) -> list[Trials]:
+    first = head.partition("\n")[0].strip()
+    if re.fullmatch(rf"\d+,\d+,{_NUMBER}", first):  # measurements.csv
+        required = ("block", "secret", "observation")
+        sheet = sheet_of(path, data, required, (), others=False, names=required)
+        return [_shuffled(each) for each in table.trials_of(sheet)]
+    # timing.csv: a column for each class, and a row for each block. Its names may hold anything.
+    delimiter = next((each for each in ";\t" if each in head.splitlines()[-1]), ",")
+    count = len(next(csv.reader([first], delimiter=delimiter), []))
+    if count < 2:
+        raise BadInput(
+            f"{path}: it has one column; give tlsfuzzer's timing.csv or measurements.csv"
+        )
+    names = [f"column {index + 1}" for index in range(count)]
+    sheet = sheet_of(path, b"\n" + data.partition(b"\n")[2], names, (), others=False, names=names)
+    times = np.column_stack([numbers(sheet, name) for name in names])
+    block, secret = np.divmod(np.arange(times.size), count)
+    return [_shuffled(Trials(secret, times.ravel(), block))]
+
+
+def _dudect(path: Path, data: bytes, head: str) -> tuple[list[Trials], str | None]:
+    header = _header(head)
+    time = header[1].lower() if header else "time"
+    names = () if header else ("class", time)
+    sheet = sheet_of(path, data, ("class", time), ("benchname",), others=False, names=names)
+    ours = {"class": "secret", time: "observation", "benchname": "channel"}
+    columns = {ours[name]: column for name, column in sheet.columns.items()}
+    # dudect-bencher writes its two classes in turns, and calls both of them 0.
+    if in_turns := "channel" in columns and columns["secret"].unique().to_pylist() == ["0"]:
+        turns = np.arange(len(columns["secret"])) % 2
+        columns["secret"] = pa.chunked_array([turns]).cast(pa.string())
+    parts = table.trials_of(replace(sheet, columns=columns))
+    if not in_turns:
+        return parts, None
+    return [_shuffled(each) for each in parts], _TRUST.format("dudect-bencher")
