@@ -35,7 +35,7 @@ def judge(rows, tier="full", **fields):
 
 @pytest.mark.parametrize(
     ("cost", "saves", "outcome"),
-    [(1.3, "40.0%", "agrees"), (1.25, "50.0%", "not comparable"), (1.6, "-20.0%", "differs")],
+    [(1.3, "40.0%", "agrees"), (1.25, "50.0%", "too noisy"), (1.6, "-20.0%", "differs")],
 )
 def test_the_saving_is_held_against_the_range(cost, saves, outcome):
     found = judge([row("a", cost), row("b", 1.5)])
@@ -69,7 +69,7 @@ def test_a_caveat_about_the_quick_tier_holds_only_there(tier, outcome):
 
 @pytest.mark.parametrize(
     ("exact", "size", "outcome"),
-    [(True, 15, "agrees"), (True, 30, "differs"), (False, 15, "not comparable")],
+    [(True, 15, "agrees"), (True, 30, "differs"), (False, 15, "too noisy")],
 )
 def test_only_an_exact_cost_is_judged_without_an_interval(exact, size, outcome):
     constant = row("a", 1).model_copy(update=asdict(ratio([10] * 3, [size] * 3)))
@@ -122,3 +122,35 @@ def test_a_merged_report_keeps_an_unsupported_claim_only_if_no_machine_checked_i
     for other, kept in (("no-leak", ["n"]), ("unsupported", ["m", "n"])):
         merged = merge(run("m", "unsupported") | run("n", other))
         assert [row.machine for row in merged.claims] == kept
+
+
+@pytest.mark.parametrize(
+    ("ours", "published", "outcome", "direction"),
+    [
+        (2.12, {"figure": 1.75}, "differs", "dearer"),
+        (1.04, {"figure": 6.57}, "differs", "cheaper"),
+        (1.8, {"figure": 1.75}, "agrees", "same"),
+        (1.9, {"figure": 1.75}, "too noisy", "undecided"),
+        (1.007, {"figure": 1}, "agrees", "same"),
+        (1.013, {"figure": 1}, "differs", "dearer"),
+        (0.9, {"figure": 1.75, "at_most": True}, "agrees", "same"),
+        (2, {"figure": 1.75, "at_most": True}, "differs", "dearer"),
+        (2, {"figure": 1, "not_comparable": {"modelled": "x"}}, "not comparable", "undecided"),
+    ],
+)
+def test_one_tolerance_and_a_direction(ours, published, outcome, direction):
+    found = judge([row("a", ours)], saving_over=None, between=None, **published)
+    assert (found.outcome, found.direction) == (outcome, direction)
+    assert found.figure == published["figure"]
+
+
+@pytest.mark.parametrize(("cost", "direction"), [(1.1, "cheaper"), (1.45, "dearer")])
+def test_a_larger_saving_is_cheaper(cost, direction):
+    found = judge([row("a", cost), row("b", 1.5)], between=None, figure=0.4)
+    assert found.finding == f"differs, {direction}"
+
+
+def test_no_shipped_claim_sets_its_own_tolerance():
+    assert [claim.id for claim in Catalog().claims.values() if claim.between] == [
+        "fase-switch-order"
+    ]

@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: MIT
+import pickle
+
 import pytest
 
 from leakbench import paths
@@ -85,3 +87,35 @@ def test_a_name_that_was_shipped_later_stays_the_users(tmp_path, name):
     rest = "victim: table-lookup\nclasses: 2\nbuild: {sources: [a.c]}"
     (folder / "attack.yaml").write_text(HEAD.replace("mine", name) + rest)
     assert Catalog([paths.shipped(), tmp_path]).attacks[name].folder == folder
+
+
+TYPED = [
+    "0x0f",
+    "010",
+    "1.10",
+    "1:30",
+    "0011",
+    "1_000",
+    "+5",
+    "1e3",
+    ".5",
+    "off",
+    "2026-13-01",
+    "=",
+]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_values_stay_as_typed(project, encoding):
+    env = "".join(f"  V{index}: {value}\n" for index, value in enumerate(TYPED))
+    text = f"{HEAD}cpus: 010\ncompared: no\nbenchmarks: {{a: {{run: true}}}}\nenv:\n{env}"
+    project.write("workloads/w/workload.yaml", "").write_bytes(text.encode(encoding))
+    mine = pickle.loads(pickle.dumps(Catalog().workloads["mine"]))
+    assert [*mine.env.values()] == TYPED
+    assert (mine.cpus, mine.compared, mine.benchmarks["a"].run) == (10, False, "true")
+
+
+def test_a_shipped_study_gives_way_with_its_defense(project):
+    assert "spectre-hardening" in Catalog().experiments
+    path = project.defense("slh", cc="{cc} -O0")
+    assert Catalog().defenses["slh"].path == path

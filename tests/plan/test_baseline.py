@@ -25,7 +25,8 @@ COSTS = {("none", None): 1, ("a", "off"): 2, ("a", None): 6}
 
 
 def study(project, *studies, claims=()):
-    project.workload("w", "true")
+    project.write("workloads/w/w.c", "")
+    project.workload("w", "true", programs={"w": {"sources": ["w.c"]}})
     project.defense("a", cc="{cc} -O0", variants={"off": {"cc": "{cc} -O1"}})
     project.defense("b", cc="{cc} -O3")
     fields = {"format": 1, "name": "e", "summary": "x", "overhead": studies, "claims": claims}

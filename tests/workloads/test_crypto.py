@@ -109,7 +109,7 @@ def test_a_wrong_output_fails_the_check(defense, claimed, status):
 
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_it_reports_the_metrics_that_the_claims_name(program):
-    text = output(program, "time", 64, 1) + output(program, "footprint", 64)
+    text = output(program, "time", 64) + output(program, "footprint", 64)
     claimed = {claim.metric for claim in Catalog().experiments["zebrafix-cost"].claims}
     assert {each.metric for each in metrics.read(text)} == {
         name for name in claimed if name.startswith(program)
@@ -124,7 +124,7 @@ def test_zebrafix_interleaves_both_input_and_output(defense):
 
 
 @pytest.mark.parametrize(
-    "arguments", [(), ("time", 0, 1), ("footprint", (4 << 20) + 1), ("check", "0g", "", "")]
+    "arguments", [(), ("time", 0), ("footprint", (4 << 20) + 1), ("check", "0g", "", "")]
 )
 def test_bad_arguments_give_no_figure(arguments):
     done = run("sha512", *arguments)

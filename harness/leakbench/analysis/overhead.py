@@ -13,7 +13,7 @@ from leakbench.formats.measurement import Entry, Gap, Measurement
 from leakbench.formats.units import unit_of
 from leakbench.results.plan import Test
 from leakbench.results.summary import GEOMEAN, Evidence, OverheadRow
-from leakbench.stats.overhead import Series, cost, mean_cost, noted
+from leakbench.stats.overhead import Sample, cost, mean_cost, noted
 
 Point = tuple[str, tuple[tuple[str, str | int | float], ...]]  # a metric and its params
 
@@ -33,7 +33,7 @@ class Side:
 
     def add(self, outcome: Outcome) -> None:
         output = outcome.test.output or ""
-        if not outcome.test.turns:
+        if outcome.test.paired != "turns":
             self._take(outcome, outcome.parse(partial(benchmarks.read, output)) or [])
             return
         before, after = outcome.parse(partial(turns.read, output)) or ([], [])
@@ -88,14 +88,12 @@ def rows(group: Sequence[Outcome], evidence: Evidence) -> Iterator[OverheadRow]:
     baseline = min((s for s in every if s.test.is_baseline), key=lambda s: s.test.control)
     others = [side for side in every if side is not baseline or side.partner]
     for side in others or [baseline]:
-        # A twin's seeds have nothing in common, so pairs would only cost degrees of freedom.
-        paired = evidence == "measured"
-        for row in _compare(side.partner or baseline, side, evidence, paired):
+        for row in _compare(side.partner or baseline, side, evidence):
             yield row.model_copy(update={"baseline_defended": baseline.test.stands_in})
 
 
-def _compare(baseline: Side, side: Side, evidence: Evidence, paired: bool) -> Iterator[OverheadRow]:
-    test = side.test
+def _compare(baseline: Side, side: Side, evidence: Evidence) -> Iterator[OverheadRow]:
+    test, paired = side.test, bool(side.test.paired)
     blank = OverheadRow(
         workload=test.subject,
         metric=GEOMEAN,
@@ -105,7 +103,7 @@ def _compare(baseline: Side, side: Side, evidence: Evidence, paired: bool) -> It
         evidence=evidence,
         params=test.row_params,
         control=test.control,
-        paired=("turns" if side.partner else "runs") if paired else None,
+        paired=test.paired,
     )
     if not (side.values and baseline.values):
         problem = side.problem or f"the baseline has {baseline.problem}"
@@ -114,7 +112,7 @@ def _compare(baseline: Side, side: Side, evidence: Evidence, paired: bool) -> It
 
     origins = baseline.origins | side.origins
     apart = baseline.apart | side.apart
-    shared: list[Series] = []
+    shared: list[Sample] = []
     for point, kind in (baseline.kinds | side.kinds).items():
         before, after = baseline.runs(point, kind.unit), side.runs(point, kind.unit)
         figures: dict[str, object] = {
@@ -125,9 +123,9 @@ def _compare(baseline: Side, side: Side, evidence: Evidence, paired: bool) -> It
             "defense_mean": fmean(after.values()) if after else None,
         }
         if before and after:
-            series = Series(kind.metric, before, after, kind.higher_is_better)
-            figures |= asdict(cost(series, paired=paired))
-            shared += [series] * (kind.metric not in apart)
+            sample = Sample(kind.metric, before, after, kind.higher_is_better)
+            figures |= asdict(cost(sample, paired=paired))
+            shared += [sample] * (kind.metric not in apart)
         else:
             gaps = (baseline if after else side).gaps
             reason = gaps.get(kind.metric) or gaps.get(origins[kind.metric])

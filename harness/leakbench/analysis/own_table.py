@@ -11,7 +11,7 @@ from leakbench.formats.table_file import quote
 from leakbench.formats.units import unit_of
 from leakbench.results.summary import GEOMEAN, Verdict
 from leakbench.stats.leakage import assess, assess_separately
-from leakbench.stats.overhead import Series, cost, mean_cost, noted
+from leakbench.stats.overhead import Sample, cost, mean_cost, noted
 from leakbench.stats.trials import Trials
 from leakbench.stats.verdict import Control, decide
 
@@ -61,7 +61,7 @@ def costs(
     rows = []
     for defense in (config for config in configs if config != baseline):
         every = {
-            name: Series(
+            name: Sample(
                 _PARAMS.sub("", name or ""),
                 sides.get(baseline, {}),
                 sides.get(defense, {}),
@@ -71,7 +71,7 @@ def costs(
             if baseline in sides or defense in sides
         }
         _refuse_strangers(origin, every, baseline, defense, paired)
-        found = [(name, cost(series, paired=paired)) for name, series in every.items()]
+        found = [(name, cost(sample, paired=paired)) for name, sample in every.items()]
         if len(found) > 1:
             mean = mean_cost([*every.values()], paired=paired)
             found.append((GEOMEAN, mean if mean.ratio else noted(mean, _RENAME)))
@@ -100,9 +100,9 @@ def directions(table: RunTable, higher_is_better: bool, origin: str) -> dict[str
 
 
 def _refuse_strangers(
-    origin: str, every: dict[str | None, Series], baseline: str, defense: str, paired: bool
+    origin: str, every: dict[str | None, Sample], baseline: str, defense: str, paired: bool
 ) -> None:
-    shared = [series for series in every.values() if series.baseline and series.defense]
+    shared = [sample for sample in every.values() if sample.baseline and sample.defense]
     if paired and shared and all(s.baseline.keys().isdisjoint(s.defense) for s in shared):
         raise BadInput(
             f"{origin}: {quote(baseline)} and {quote(defense)} have no `run` in common, so there "

@@ -57,7 +57,7 @@ def detect(text: str) -> str:
     if len(names) > 1:
         raise BadInput(f"it looks like {' and '.join(names)} output; choose one with --format")
     if not names and lmbench.is_unheaded(text):
-        raise BadInput(f"if it is from lmbench: {lmbench.UNNAMED}")
+        raise BadInput(f"it is not recognisable; if it is lmbench's, {lmbench.UNNAMED}")
     if not names:
         raise BadInput(
             f"it is not recognisable as output of {', '.join(READERS)}; "

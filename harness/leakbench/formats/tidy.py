@@ -90,7 +90,8 @@ def _load(path: Path, name: str | None) -> Imported:
         return Imported(path, name, benchmarks.parse(name, text))
     except BadInput:
         if name is None and (theirs := timings.detect(text[:4096])) != "table":
-            error = BadInput(f"it holds timings like {theirs}'s; give it to `leakbench leakage`")
+            fix = "give it to `leakbench leakage`"
+            raise BadInput(f"{path}: it holds timings like {theirs}'s; {fix}") from None
         # The message may quote the file, which must not be able to command the terminal.
         raise BadInput(f"{path}: {printable(str(error))}") from None
 

@@ -82,7 +82,7 @@ def _tlsfuzzer(path: Path, data: bytes, head: str) -> list[Trials]:
         sheet = sheet_of(path, data, required, (), others=False, names=required)
         return [_shuffled(each) for each in table.trials_of(sheet)]
     # timing.csv: a column for each class, and a row for each block. Its names may hold anything.
-    delimiter = next((each for each in ";\t" if each in head.splitlines()[-1]), ",")
+    delimiter = next((each for each in ";\t" if each in "".join(head.splitlines()[1:2])), ",")
     count = len(next(csv.reader([first], delimiter=delimiter), []))
     if count < 2:
         raise BadInput(

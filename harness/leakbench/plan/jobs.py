@@ -207,6 +207,8 @@ class JobMaker:
         turns &= not any(
             each.changes_host for its in [baseline, *concerned] for each in its.defenses
         )
+        # A twin's seeds have nothing in common, so pairs would only cost degrees of freedom.
+        paired = "turns" if turns else "runs" if self._evidence == "measured" else None
         controls = [False]
         if test.is_baseline and workload.compared:
             controls = [True] if turns else [False, True]
@@ -215,7 +217,7 @@ class JobMaker:
         settings = (*workload.settings, *(victim.settings if victim else []))
         for control, replicate in product(controls, range(self._runs(workload))):
             this = {"replicate": replicate, "control": control, "compared": workload.compared}
-            run = test.model_copy(update=this | {"turns": turns})
+            run = test.model_copy(update=this | {"paired": paired})
             tests = [
                 self._benchmark(workload, name, baseline, setup, run)
                 for name, each in workload.benchmarks.items()
@@ -230,7 +232,7 @@ class JobMaker:
     ) -> Test:
         benchmark, target = workload.benchmarks[name], self._target
         script = workloads.script(target, workload, name, setup)
-        if run.turns:
+        if turns := run.paired == "turns":
             script = workloads.script_in_turns(
                 target, workload, name, baseline, setup, self._seed(run)
             )
@@ -239,7 +241,7 @@ class JobMaker:
             "output": benchmark.output,
             "averaged": benchmark.averaged,
             "script": script,
-            "seconds": benchmark.seconds.get(self._evidence, 2) * (1 + run.turns),
+            "seconds": benchmark.seconds.get(self._evidence, 2) * (1 + turns),
             "outside": bool(workload.tool),
         }
         return run.model_copy(update=planned)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from leakbench.results.claim import Claim
 from leakbench.results.stored import Params, Stored
-from leakbench.results.summary import UNDEFENDED, VARIANT, Provenance
+from leakbench.results.summary import UNDEFENDED, VARIANT, Pairing, Provenance
 
 PLAN = "plan.json"
 SUMMARY = "summary.json"
@@ -47,7 +47,7 @@ class Test(BaseModel):
     averaged: bool = True
     replicate: int = 0
     control: bool = False  # a second set of baseline runs
-    turns: bool = False  # the baseline's build ran beside it, and its output holds both
+    paired: Pairing | None = None  # with "turns", its output holds the baseline's too
     compared: bool = True  # false for a tool whose output is findings, not costs
     script: str = ""
     outside: bool = False  # it runs a tool of the user's, among the host's own files

@@ -11,6 +11,7 @@ from leakbench.results.stored import Params, Stored
 
 Evidence = Literal["measured", "modelled"]
 Verdict = Literal["leak", "no-leak", "inconclusive", "unsupported"]
+Pairing = Literal["turns", "runs"]  # how finely a workload alternates with its baseline
 ClaimOutcome = Literal["agrees", "differs", "too noisy", "not comparable"]
 Direction = Literal["cheaper", "dearer", "same", "undecided"]
 
@@ -110,7 +111,7 @@ class OverheadRow(BaseModel):
     params: Params = {}
     reason: str | None = None  # why there is no ratio or no interval, or what is odd
     control: bool = False  # the baseline against a second set of its own runs: the noise floor
-    paired: Literal["turns", "runs"] | None = None  # how finely it alternated with the baseline
+    paired: Pairing | None = None
     baseline_defended: bool = False  # `baseline` names a defense
     unit: str | None = None
     baseline_mean: float | None = None

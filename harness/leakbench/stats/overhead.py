@@ -35,7 +35,7 @@ class Ratio:
 
 
 @dataclass(frozen=True)
-class Series:
+class Sample:
     """One figure of a benchmark on both sides, by the name of each run."""
 
     metric: str  # the points of a curve share it
@@ -73,20 +73,20 @@ class _Mean:
     error: float
 
 
-def cost(series: Series, *, paired: bool = False) -> Ratio:
+def cost(sample: Sample, *, paired: bool = False) -> Ratio:
     """The ratio of geometric means over runs, with its 95% interval."""
-    if problem := series.problem(paired):
-        return Ratio(min(len(series.baseline), len(series.defense)), reason=problem)
-    found = _weighted([series], paired)
-    notes = _odd_runs(series, paired)
-    if paired and (single := len(series.baseline.keys() ^ series.defense.keys())):
+    if problem := sample.problem(paired):
+        return Ratio(min(len(sample.baseline), len(sample.defense)), reason=problem)
+    found = _weighted([sample], paired)
+    notes = _odd_runs(sample, paired)
+    if paired and (single := len(sample.baseline.keys() ^ sample.defense.keys())):
         notes.append(f"leaves out {single} of the runs, which have no partner")
     return noted(found, *notes)
 
 
-def mean_cost(every: Sequence[Series], *, paired: bool = False) -> Ratio:
+def mean_cost(every: Sequence[Sample], *, paired: bool = False) -> Ratio:
     """The geometric mean over what both sides finished. A metric counts once, curve or not."""
-    shared = [series for series in every if not series.problem(paired)]
+    shared = [sample for sample in every if not sample.problem(paired)]
     if not shared:
         return Ratio(0, reason="no benchmark finished on both sides")
     found = _weighted(shared, paired)
@@ -101,7 +101,7 @@ def noted(found: Ratio, *notes: str) -> Ratio:
 
 def ratio(baseline_runs: Runs, defense_runs: Runs, *, higher_is_better: bool = False) -> Ratio:
     """`cost`, for runs that have no names."""
-    return cost(Series("", _numbered(baseline_runs), _numbered(defense_runs), higher_is_better))
+    return cost(Sample("", _numbered(baseline_runs), _numbered(defense_runs), higher_is_better))
 
 
 def geometric_mean(
@@ -118,7 +118,7 @@ def geometric_mean(
     rates = names * higher_is_better if isinstance(higher_is_better, bool) else higher_is_better
     return mean_cost(
         [
-            Series(n, _numbered(baseline.get(n, [])), _numbered(defense.get(n, [])), n in rates)
+            Sample(n, _numbered(baseline.get(n, [])), _numbered(defense.get(n, [])), n in rates)
             for n in names
         ]
     )
@@ -128,10 +128,10 @@ def _numbered(runs: Runs) -> dict[int, float]:
     return dict(enumerate(runs, 1))
 
 
-def _weighted(every: Sequence[Series], paired: bool) -> Ratio:
-    points = Counter(series.metric for series in every)
-    weights = [1 / (len(points) * points[series.metric]) for series in every]
-    sides = zip(*(series.logs(paired) for series in every), strict=True)
+def _weighted(every: Sequence[Sample], paired: bool) -> Ratio:
+    points = Counter(sample.metric for sample in every)
+    weights = [1 / (len(points) * points[sample.metric]) for sample in every]
+    sides = zip(*(sample.logs(paired) for sample in every), strict=True)
     return _interval([_combine(side, weights) for side in sides])
 
 
@@ -170,11 +170,11 @@ def _interval(means: Sequence[_Mean]) -> Ratio:
     return Ratio(runs, _exp(shift), low, high, log_error=error, df=df)
 
 
-def _odd_runs(series: Series, paired: bool) -> list[str]:
+def _odd_runs(sample: Sample, paired: bool) -> list[str]:
     """They stay in the figure: only the user can tell a disturbance from a cost."""
     notes = []
     sides = [""] if paired else [" of the baseline", " of the defense"]
-    for side, logs in zip(sides, series.logs(paired), strict=True):
+    for side, logs in zip(sides, sample.logs(paired), strict=True):
         gaps = np.array([*logs.values()])
         gaps -= np.median(gaps)
         # The median deviation, scaled to a normal distribution's standard one.

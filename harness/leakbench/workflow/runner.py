@@ -66,7 +66,8 @@ def _measure(job: Job, host: Host, test: Test, shared: Result, out: Path) -> Non
     def accept() -> None:
         settings.verify(host, job.setup.defenses)
         if test.output:
-            (turns.read if test.turns else benchmarks.read)(test.output, done.stdout, done.stderr)
+            read = turns.read if test.paired == "turns" else benchmarks.read
+            read(test.output, done.stdout, done.stderr)
         job.target.measured(job.setup)
 
     _store(test, done, shared, out, accept)
