@@ -69,7 +69,7 @@ def test_a_caveat_about_the_quick_tier_holds_only_there(tier, outcome):
 
 @pytest.mark.parametrize(
     ("exact", "size", "outcome"),
-    [(True, 15, "agrees"), (True, 30, "differs"), (False, 15, "too noisy")],
+    [(True, 15, "agrees"), (True, 30, "differs"), (False, 15, "not comparable")],
 )
 def test_only_an_exact_cost_is_judged_without_an_interval(exact, size, outcome):
     constant = row("a", 1).model_copy(update=asdict(ratio([10] * 3, [size] * 3)))

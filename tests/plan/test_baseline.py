@@ -39,7 +39,9 @@ def summary(project):
     study(project, PLAIN, FAIR, claims=claims)
     plan = planner.make(Request(workloads=["w"])).stored()
     for test in plan.tests:
-        cost = COSTS[test.defense, test.variant or None] * (1000 + test.replicate)
+        # The same values on each side, but not in the same pairs.
+        noise = (test.replicate + test.control + 2 * (not test.is_baseline)) % 5
+        cost = COSTS[test.defense, test.variant or None] * (1000 + noise)
         RawFiles(project.out, test.id).save(Result(), f"metric time {cost} ns\n".encode())
     plan.save(project.out / PLAN)
     return analyse(project.out)

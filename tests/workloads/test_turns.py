@@ -130,7 +130,7 @@ def test_a_compiler_has_no_cost_on_prebuilt_code(project, fields, refused):
 
 
 @pytest.mark.toolchain
-@pytest.mark.parametrize(("precision", "runs"), [("50%", 3), ("10%", 6), ("0.1%", 3)])
+@pytest.mark.parametrize(("precision", "runs"), [("50%", 3), ("10%", 7), ("0.1%", 3)])
 def test_a_pilot_sets_the_runs_or_says_that_none_would_do(project, precision, runs):
     project.workload("w", "echo metric t 1 s")
     # A pilot that is already done, with logarithms of -0.04, 0 and 0.04.

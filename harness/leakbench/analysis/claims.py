@@ -101,7 +101,9 @@ def _overhead(claim: Claim, row: OverheadRow) -> Judgement:
     if row.ci_low is None or row.ci_high is None:
         if claim.exact:
             return f"{row.ratio:.3f}", *_within(claim.agreeing, row.ratio, row.ratio)
-        return f"{row.ratio:.3f}", "too noisy", row.reason or "no interval", 0
+        # Runs that all agree are not noisy, but the timer may have been too coarse to move.
+        outcome: ClaimOutcome = "too noisy" if row.log_error is None else "not comparable"
+        return f"{row.ratio:.3f}", outcome, row.reason or "no interval", 0
     ours = f"{row.ratio:.3f} [{row.ci_low:.3f}, {row.ci_high:.3f}]"
     return ours, *_within(claim.agreeing, row.ci_low, row.ci_high)
 

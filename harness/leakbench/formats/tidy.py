@@ -88,7 +88,7 @@ def _load(path: Path, name: str | None) -> Imported:
         if name == "fetchbench":  # only the file's name says which test it is from
             text = f"# file={path.name}\n{text}"
         return Imported(path, name, benchmarks.parse(name, text))
-    except BadInput:
+    except BadInput as error:
         if name is None and (theirs := timings.detect(text[:4096])) != "table":
             fix = "give it to `leakbench leakage`"
             raise BadInput(f"{path}: it holds timings like {theirs}'s; {fix}") from None

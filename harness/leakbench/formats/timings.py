@@ -3,6 +3,7 @@
 
 import csv
 import re
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from leakbench.errors import BadInput, suggest
 from leakbench.formats import table
 from leakbench.formats.table_cells import numbers
 from leakbench.formats.table_file import PARQUET, read_table, sheet_of
-from leakbench.stats.trials import Trials
+from leakbench.stats.trials import Floats, Trials
 
 FORMATS = ("table", "tlsfuzzer", "dudect")
 _HEAD_BYTES = 1 << 16
@@ -66,13 +67,30 @@ def _header(head: str) -> re.Match[str] | None:
     return re.search(rf"^{names}(?=.*\bclass\b).*?\b({_TIME})\b", head, re.I | re.M)
 
 
+def _chance(trials: Trials) -> Floats:
+    """The same for one file every time. With one seed, all files would share its bad luck."""
+    return np.random.default_rng(zlib.crc32(trials.observations.tobytes())).random(len(trials))
+
+
 def _shuffled(trials: Trials) -> Trials:
     """Any random order is as good as the one that was lost, and the file's own is sorted."""
-    chance = np.random.default_rng(0).random(len(trials))
+    chance = _chance(trials)
     order = np.argsort(chance if trials.block is None else trials.block + chance)
     block = None if trials.block is None else trials.block[order]
     secret = trials.classes[trials.secret[order]]
     return Trials(secret, trials.observations[order], block, trials.channels)
+
+
+def _faded(trials: Trials) -> Trials:
+    """A sixth of the trials, and ever fewer of the later, so that no class has an end.
+
+    dudect-bencher cuts off the class that came up more often. The last moments of the run then
+    belong to the other alone, and drift would look like a leak.
+    """
+    kept = _chance(trials) < np.linspace(1 / 3, 0, len(trials))
+    kept[:2] = True
+    secret = trials.classes[trials.secret[kept]]
+    return Trials(secret, trials.observations[kept], None, trials.channels)
 
 
 def _tlsfuzzer(path: Path, data: bytes, head: str) -> list[Trials]:
@@ -109,4 +127,6 @@ def _dudect(path: Path, data: bytes, head: str) -> tuple[list[Trials], str | Non
     parts = table.trials_of(replace(sheet, columns=columns))
     if not in_turns:
         return parts, None
-    return [_shuffled(each) for each in parts], _TRUST.format("dudect-bencher")
+    return [
+        _shuffled(_faded(each)) for each in parts
+    ], f"{_TRUST.format('dudect-bencher')}, and tests a sixth of the rows"

@@ -47,7 +47,8 @@ class Setup:
         """Setups with one key may share a boot, so a setting alternates with its baseline."""
         if not self.own_kernel:
             return str(self.replicate)
-        booted = tuple(each for each in self.defenses if each.kernel or each.modules or each.boot)
+        alone = self.kernel == "alone"
+        booted = tuple(each for each in self.defenses if each.boot or (alone and each.kernel))
         tree = self.tree_of.name if self.tree_of else ""
         return " ".join([self.kernel + tree, *self.boot, replace(self, defenses=booted).label])
 
