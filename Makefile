@@ -40,6 +40,7 @@ bench: setup
 	$(BIN)/python benchmarks/exec_start.py
 	$(BIN)/python benchmarks/after_edit.py
 	$(BIN)/python benchmarks/victim_speed.py
+	$(BIN)/python benchmarks/paired_costs.py
 	$(BIN)/leakbench run --platform local --brief > /dev/null
 	$(BIN)/python benchmarks/analysis_speed.py results/local
 
