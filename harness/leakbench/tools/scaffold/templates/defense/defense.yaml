@@ -1,8 +1,8 @@
 format: 1
 name: "@NAME@"
-summary: Compiles victims and workloads without jump tables.
+summary: Compiles victims and workloads so that each function clears the registers that it used.
 # Keep the fields that your defense needs. The manual's page on manifests has the rest.
-cc: "{cc} -fno-jump-tables"
+cc: "{cc} -fzero-call-used-regs=used"
 # kernel:
 #   patches: patches          # a folder of *.patch files beside this one
 #   config: fragment.config

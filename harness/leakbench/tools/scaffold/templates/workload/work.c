@@ -1,38 +1,35 @@
 // SPDX-License-Identifier: MIT
-/* Do the work, check it, and print `metric NAME VALUE UNIT`. A wrong result must give no figure. */
-#include <err.h>
+/* Time the work, and check it: a program that exits with an error gives no figure. */
 #include <protect.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-#include "clock.h"
+#include "turns.h"
 
-static int ascending(const void *a, const void *b)
+#define COUNT 200
+
+static int values[COUNT];
+
+/* It is called again and again, so it starts by making its input. */
+static void work(void)
 {
-	return *(const int *)a - *(const int *)b;
+	for (int i = 0; i < COUNT; i++)
+		values[i] = i * 7919 % 1009;
+
+	protect_enter();
+	for (int i = 1; i < COUNT; i++) {
+		int value = values[i], place = i;
+
+		for (; place && values[place - 1] > value; place--)
+			values[place] = values[place - 1];
+		values[place] = value;
+	}
+	protect_leave();
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-	long count = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
-	int *values = count > 0 ? malloc(count * sizeof(*values)) : NULL;
-	double elapsed;
-
-	if (!values)
-		errx(2, "usage: work COUNT");
-	for (long i = 0; i < count; i++)
-		values[i] = i * 7919 % 100003;
-
-	elapsed = -nanoseconds();
-	protect_enter();
-	qsort(values, count, sizeof(*values), ascending);
-	protect_leave();
-	elapsed += nanoseconds();
-
-	for (long i = 1; i < count; i++)
+	time_in_turns("sort", work);
+	for (int i = 1; i < COUNT; i++)
 		if (values[i - 1] > values[i])
 			errx(1, "not sorted");
-	free(values);
-	printf("metric sort %.0f ns\n", elapsed);
 	return 0;
 }
