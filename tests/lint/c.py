@@ -29,6 +29,7 @@ LIBRARIES = (
     "platforms/twin",
     "platforms/twin/model",
     "platforms/twin/qemu",
+    "workloads/lib",
 )
 FLAGS = "-std=gnu11 -D_GNU_SOURCE -I/run/qemu/include/plugins $(pkg-config --cflags glib-2.0)"
 TOOLS = ("clang-tidy", "libc6-dev", "libglib2.0-dev", "libunicorn-dev", "libzydis-dev", "valgrind")

@@ -9,8 +9,7 @@
 #include "footprint.h"
 #include "turns.h"
 
-#define USAGE \
-	"takes time BYTES, footprint BYTES, digest SEED INPUTS or check KEY INPUT OUTPUT"
+#define USAGE "takes time BYTES, footprint BYTES, digest SEED INPUTS or check KEY INPUT OUTPUT"
 #define NAME program_invocation_short_name
 #define SEED 1
 /* Odd, so that successive inputs meet every length below the limit. */

@@ -3,7 +3,9 @@
 
 import platform
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from leakbench import paths
 from leakbench.build import debian, outside
 from leakbench.build.arch import ARCHES, Arch
 from leakbench.build.compiler import CFLAGS as CFLAGS
@@ -99,6 +101,7 @@ def workload(
     trees = [debian.binaries(arch, workload.guest_packages)] if workload.guest_packages else []
     if workload.programs or workload.files:
         compiler, builds = Compiler.of(arch, defenses), [*workload.programs.values()]
+        compiler = _with_turns(compiler) if workload.takes_turns else compiler
         inputs = own_files(workload.folder, "src") | outside.inputs(compiler, *builds)
         if victim:
             inputs["object"] = victim_object(arch, victim, defenses)
@@ -113,20 +116,25 @@ def workload(
     return trees
 
 
-def _tool(arch: Arch, folder: str, name: str) -> Recipe:
-    script = (
-        f"{_PRELUDE}{arch.cc} {CFLAGS} -static -s -I/run/in/lib /run/in/lib/{folder}/*.c "
-        f"-o /run/out{BIN}/{name}"
-    )
-    return Compiler.of(arch).recipe(folder, script, {}, [])
-
-
 def stopwatch(arch: Arch) -> Recipe:
-    return _tool(arch, "stopwatch", STOPWATCH)
+    script = (
+        f"{_PRELUDE}{arch.cc} {CFLAGS} -static -s -I/run/in/lib /run/in/lib/stopwatch/*.c "
+        f"-o /run/out{BIN}/{STOPWATCH}"
+    )
+    return Compiler.of(arch).recipe("stopwatch", script, {}, [])
+
+
+def _with_turns(compiler: Compiler) -> Compiler:
+    inputs = compiler.inputs | {"turns": paths.shipped() / "workloads" / "lib"}
+    return replace(compiler, flags=f"{compiler.flags} -I/run/in/turns", inputs=inputs)
 
 
 def referee(arch: Arch) -> Recipe:
-    return _tool(arch, "referee", REFEREE)
+    script = (
+        f"{_PRELUDE}{arch.cc} {CFLAGS} -static -s -I/run/in/lib /run/in/turns/referee.c "
+        f"-o /run/out{BIN}/{REFEREE}"
+    )
+    return _with_turns(Compiler.of(arch)).recipe("referee", script, {}, [])
 
 
 def side_by_side(baseline: Recipe, defended: Recipe) -> Recipe:

@@ -266,7 +266,7 @@ class JobMaker:
             ],
             [setup.boot, setup.cpus, seed],
             [setting.model_dump() for setting in settings],
-            [test.model_dump(exclude={"seconds", "claimed"}) for test in tests],
+            [test.model_dump(exclude={"seconds", "claimed", "paired"}) for test in tests],
         ]
         name = f"{first.machine}.{first.subject}.{first.defense}.{_digest(inputs)}"
         for test in tests:

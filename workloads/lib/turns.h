@@ -30,7 +30,8 @@ static inline int turns_wait(int referee)
 	char go = 0;
 
 	if (write(referee, &go, 1) != 1 || read(referee, &go, 1) != 1)
-		errx(EXIT_FAILURE, "lost its turn; start it directly, and from one process at a time");
+		errx(EXIT_FAILURE,
+		     "lost its turn; start it directly, and from one process at a time");
 	return go;
 }
 

@@ -104,7 +104,8 @@ static void give_turns(char timed)
 		struct side *side = &sides[(first + i) % SIDES];
 
 		if (!side->waiting)
-			errx(EXIT_FAILURE, "the %s side ended while the other took turns", side->name);
+			errx(EXIT_FAILURE, "the %s side ended while the other took turns",
+			     side->name);
 		send(side->socket, &timed, 1, MSG_NOSIGNAL);
 		wait_for(side);
 	}
