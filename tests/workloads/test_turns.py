@@ -72,17 +72,34 @@ def test_live_builds_take_turns(project):
     assert rows["idle", "geomean"]["ratio"] is rows["wrong", "geomean"]["ratio"] is None
 
 
-def test_a_ratio_comes_from_the_rounds_and_not_from_two_medians():
-    def side(name, *times):
-        printed = " ".join(map(str, times))
-        return f"leakbench-side {name}\nturns w {printed}\nmetric w {np.median(times)} ns\n\n"
+def side(name, *times):
+    printed = " ".join(map(str, times))
+    return f"leakbench-side {name}\nturns w {printed}\nmetric w {np.median(times)} ns\n\n"
 
+
+def test_a_ratio_comes_from_the_rounds_and_not_from_two_medians():
     # The machine becomes twice as slow in the middle of the third round.
     text = side("baseline", 10, 10, 10, 20, 20) + side("defended", 11, 11, 22, 22, 22)
     (before,), (after,) = turns.read("metrics", text.encode())
     assert after.value / before.value == pytest.approx(1.1)
     with pytest.raises(BadInput, match="a name of its own"):
         turns.read("metrics", text.replace("metric", "turns w 1\nmetric").encode())
+
+
+@pytest.mark.parametrize(("every", "expected"), [(None, 2), (10, 2.4), (25, 2.16)])
+def test_a_cost_that_comes_now_and_then_counts_and_an_interruption_does_not(every, expected):
+    rng, text = np.random.default_rng(0), ""
+    for _ in range(8):
+        old, new = rng.normal(100, 1, 100), rng.normal(200, 2, 100)
+        if every:
+            new[::every] += 400
+        else:
+            old[rng.choice(100, 2)] += 4000
+            new[rng.choice(100, 5)] += 4000
+        text += side("baseline", *old) + side("defended", *new)
+    before, after = turns.read("metrics", text.encode())
+    ratios = [new.value / old.value for old, new in zip(before, after, strict=True)]
+    assert ratios == pytest.approx([expected] * 8, rel=0.01)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,9 @@ from leakbench.formats.measurement import Entry, Measurement
 
 _SIDE = re.compile(rb"leakbench-side (?:baseline|defended)\n")
 _TURNS = re.compile(rb"^turns (\S+) ([\d.e+ -]+)$", re.M)
+_CHANCE = 4  # standard errors
+
+_Rounds = list[tuple[float, float]]  # the baseline's time and the defense's
 
 
 def read(name: str, stdout: bytes, stderr: bytes = b"") -> tuple[list[Entry], list[Entry]]:
@@ -20,17 +23,24 @@ def read(name: str, stdout: bytes, stderr: bytes = b"") -> tuple[list[Entry], li
     _, *outputs = _SIDE.split(stdout)
     if not outputs or len(outputs) % 2:
         raise BadInput("its output does not hold both sides")
+    starts = list(zip(outputs[::2], outputs[1::2], strict=True))
+    rounds = [_rounds(*start) for start in starts]
+    uneven = {
+        metric
+        for metric in set().union(*rounds)
+        if _uneven([each[metric] for each in rounds if metric in each])
+    }
     before: list[Entry] = []
     after: list[Entry] = []
-    for baseline, defended in zip(outputs[::2], outputs[1::2], strict=True):
+    for (baseline, defended), its in zip(starts, rounds, strict=True):
+        ratios = {key: (_total if key in uneven else _usual)(each) for key, each in its.items()}
         found = benchmarks.read(name, baseline, b"")
         before += found
-        after += _by_turns(found, benchmarks.read(name, defended, b""), _ratios(baseline, defended))
+        after += _by_turns(found, benchmarks.read(name, defended, b""), ratios)
     return before, after
 
 
-def _ratios(*outputs: bytes) -> dict[str, float]:
-    """The median over the rounds, which an interruption of either side does not move."""
+def _rounds(*outputs: bytes) -> dict[str, _Rounds]:
     before, after = (_TURNS.findall(output) for output in outputs)
     names = [name.decode(errors="replace") for name, _ in before]
     if [name for name, _ in before] != [name for name, _ in after] or len({*names}) < len(names):
@@ -38,11 +48,34 @@ def _ratios(*outputs: bytes) -> dict[str, float]:
     found = {}
     for name, (_, old), (_, new) in zip(names, before, after, strict=True):
         try:
-            rounds = zip(old.split(), new.split(), strict=True)
-            found[name] = math.exp(median(math.log(float(b) / float(a)) for a, b in rounds))
+            found[name] = [
+                (float(a), float(b)) for a, b in zip(old.split(), new.split(), strict=True)
+            ]
+            _usual(found[name])
         except (ValueError, ZeroDivisionError):
             raise BadInput(f"a turn of {name} took no time; give it work to do") from None
     return found
+
+
+def _usual(rounds: _Rounds) -> float:
+    """The median ratio, which an interruption of either side does not move."""
+    return math.exp(median(math.log(new / old) for old, new in rounds))
+
+
+def _total(rounds: _Rounds) -> float:
+    return sum(new for _, new in rounds) / sum(old for old, _ in rounds)
+
+
+def _uneven(starts: list[_Rounds]) -> bool:
+    """Whether a cost comes only now and then, so that the median misses it.
+
+    Interruptions hit each side in proportion to its time, so what they add cancels out.
+    """
+    beyond = []
+    for rounds in starts:
+        usual = _usual(rounds)
+        beyond += [new / usual - old for old, new in rounds]
+    return abs(sum(beyond)) > _CHANCE * math.hypot(*beyond)
 
 
 def _by_turns(baseline: list[Entry], own: list[Entry], ratios: dict[str, float]) -> Iterator[Entry]:
