@@ -145,3 +145,21 @@ def test_classes_and_times_keep_their_order(tmp_path, form):
     (trials,), caveat = timings.read(tmp_path / "t")
     assert (trials.secret.tolist(), caveat) == ([0, 1, 1, 0], None)
     assert trials.observations[:, 0].tolist() == [5, 6, 7, 8]
+
+
+@pytest.mark.parametrize(("old", "new"), [(",", ";"), (",", "\t"), (",", ", "), ("\n", "\r")])
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("import", "hyperfine.csv"),
+        ("import", "google-benchmark.csv"),
+        ("leakage", "tlsfuzzer-timing.csv"),
+        ("leakage", "tlsfuzzer-measurements.csv"),
+    ],
+)
+def test_a_tools_table_may_have_been_saved_again(tmp_path, command, name, old, new):
+    text = (SAMPLES / name).read_text()
+    (tmp_path / name).write_text(text)
+    expected = run(command, tmp_path / name)
+    (tmp_path / name).write_text(text.replace(old, new), newline="")
+    assert run(command, tmp_path / name) == expected != ""

@@ -11,7 +11,7 @@ from leakbench.formats.documents import documents
 from leakbench.formats.measurement import Entry, Gap, cost
 
 _JSON = re.compile(r'"real_time"\s*:')
-_CSV = re.compile(r'^"?name"?,"?iterations"?,"?real_time', re.M)
+_CSV = re.compile(r'^"?name"?([,;\t]) ?"?iterations"?[,;\t] ?"?real_time', re.M)
 _TABLE = re.compile(r"^[ \t]*Benchmark\s+Time\s+CPU\s+Iterations", re.M)
 SIGNATURE = re.compile("|".join(each.pattern for each in (_JSON, _CSV, _TABLE)), re.M)
 _ROW = re.compile(
@@ -40,7 +40,8 @@ def _rows(text: str) -> Iterator[Mapping[str, Any]]:
     if _JSON.search(text):
         yield from (row for _, document in documents(text) for row in document["benchmarks"])
     elif header := _CSV.search(text):
-        rows = csv.DictReader(text[header.start() :].splitlines())
+        lines = text[header.start() :].splitlines()
+        rows = csv.DictReader(lines, delimiter=header[1], skipinitialspace=True)
         yield from (row for row in rows if row["name"] != "name" and row["time_unit"] is not None)
     else:
         found = (_ROW.fullmatch(" ".join(line.split())) for line in text.splitlines())

@@ -10,7 +10,7 @@ from leakbench.errors import BadInput
 from leakbench.formats.documents import documents
 from leakbench.formats.measurement import Entry, Gap, Measurement, cost
 
-_CSV = re.compile(r'^"?command"?,"?mean"?,"?stddev.*\n', re.M)
+_CSV = re.compile(r'^"?command"?([,;\t]) ?"?mean"?[,;\t] ?"?stddev.*\n', re.M)
 _JSON = re.compile(r'"results"\s*:\s*\[')
 _TITLE = re.compile(r"^[ \t]*Benchmark #?\d+: (.*)", re.M)
 _TIME = re.compile(r"Time \((?:mean|abs)[^)]*\): +(\S+) (\S+)")
@@ -30,8 +30,13 @@ def read(text: str) -> Iterator[Entry]:
                 "wrote with --export-json"
             ) from None
     elif header := _CSV.search(text):
-        for row in csv.reader(text[header.end() :].splitlines()):
-            if row[1:] and row[0].strip():
+        lines = text[header.end() :].splitlines()
+        for row in csv.reader(lines, delimiter=header[1], skipinitialspace=True):
+            if row[:1] == ["Total"]:
+                yield Gap(
+                    "Total", "it looks like a sum of rows; remove it, or give it another name"
+                )
+            elif row[1:] and row[0].strip():
                 yield cost(row[0].strip(), row[1], "s")
     else:
         _, *parts = _TITLE.split(text)

@@ -21,7 +21,6 @@ _HEAD_BYTES = 1 << 16
 _TIME = r"runtime|time|timing|ticks|cycles|exec_time|duration"
 _SECONDS = r"\d\.\d{9}e[+-]\d\d"  # as tlsfuzzer writes them
 _NUMBER = r"-?\d[\d.]*(e[+-]?\d+)?"
-_BETWEEN = r" *[,;\t ] *"
 _TRUST = (
     "the file does not keep the order of the trials, so this takes {}'s word that it was random"
 )
@@ -29,12 +28,13 @@ _TRUST = (
 
 def detect(head: str) -> str:
     """From a file's first lines."""
-    first, second, *_ = [*head.splitlines(), "", ""]
+    lines = (_plain(line) for line in head.splitlines())
+    first, second, *_ = [*filter(None, lines), "", ""]
     if re.search(r"\bsecret\b", head, re.I) and re.search(r"\bobservation\b", head, re.I):
         return "table"
     if re.fullmatch(rf"{_SECONDS}(,{_SECONDS})+", second) or _is_long(first, second):
         return "tlsfuzzer"
-    if _header(head) or all(re.fullmatch(rf"[01]{_BETWEEN}\d+", each) for each in (first, second)):
+    if _header(head) or all(re.fullmatch(r"[01],\d+", each) for each in (first, second)):
         return "dudect"
     return "table"
 
@@ -56,6 +56,11 @@ def read(path: Path, name: str | None = None) -> tuple[list[Trials], str | None]
     del sheet
     pa.default_memory_pool().release_unused()
     return trials, None
+
+
+def _plain(line: str) -> str:
+    """As it was before a spreadsheet saved it."""
+    return re.sub(r" *[,;\t] *| +", ",", line.replace('"', "").strip()).strip(",")
 
 
 def _is_long(*lines: str) -> bool:
@@ -94,20 +99,22 @@ def _faded(trials: Trials) -> Trials:
 
 
 def _tlsfuzzer(path: Path, data: bytes, head: str) -> list[Trials]:
-    first = head.partition("\n")[0].strip()
-    if re.fullmatch(rf"\d+,\d+,{_NUMBER}", first):  # measurements.csv
+    first, second, *_ = [*filter(_plain, head.splitlines()), "", ""]
+    if re.fullmatch(rf"\d+,\d+,{_NUMBER}", _plain(first)):  # measurements.csv
         required = ("block", "secret", "observation")
         sheet = sheet_of(path, data, required, (), others=False, names=required)
         return [_shuffled(each) for each in table.trials_of(sheet)]
     # timing.csv: a column for each class, and a row for each block. Its names may hold anything.
-    delimiter = next((each for each in ";\t" if each in "".join(head.splitlines()[1:2])), ",")
-    count = len(next(csv.reader([first], delimiter=delimiter), []))
+    delimiter = next((each for each in ";\t" if each in second), ",")
+    count = len(next(csv.reader([first], delimiter=delimiter, skipinitialspace=True), []))
     if count < 2:
         raise BadInput(
             f"{path}: it has one column; give tlsfuzzer's timing.csv or measurements.csv"
         )
     names = [f"column {index + 1}" for index in range(count)]
-    sheet = sheet_of(path, b"\n" + data.partition(b"\n")[2], names, (), others=False, names=names)
+    sheet = sheet_of(
+        path, data.replace(first.encode(), b"", 1), names, (), others=False, names=names
+    )
     times = np.column_stack([numbers(sheet, name) for name in names])
     block, secret = np.divmod(np.arange(times.size), count)
     return [_shuffled(Trials(secret, times.ravel(), block))]
