@@ -35,7 +35,8 @@ static void copy(FILE *from, FILE *to)
 	char buffer[4096];
 	size_t bytes;
 
-	rewind(from);
+	if (fseek(from, 0, SEEK_SET))
+		err(EXIT_FAILURE, "reading a side's output");
 	while ((bytes = fread(buffer, 1, sizeof(buffer), from)))
 		fwrite(buffer, 1, bytes, to);
 	fclose(from);

@@ -61,9 +61,11 @@ static inline void time_in_turns(const char *name, void (*work)(void))
 
 	work();
 	/* Twice, so that one interruption does not leave the turns too short. */
-	while (calls < 1UL << 30 && (turns_time(work, calls) < TURN_NANOSECONDS ||
-				     turns_time(work, calls) < TURN_NANOSECONDS))
-		calls += calls / 2 + 1;
+	for (int long_enough = 0; long_enough < 2 && calls < 1UL << 30;) {
+		long_enough = turns_time(work, calls) < TURN_NANOSECONDS ? 0 : long_enough + 1;
+		if (!long_enough)
+			calls += calls / 2 + 1;
+	}
 
 	start = nanoseconds();
 	while (referee ? turns_wait(atoi(referee)) : turns_go_on(taken, start)) {
