@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -80,12 +81,17 @@ def line(label: str) -> str:
         rows += found
         times.append(seconds / len(found))
     spans = [(row.ci_low or 0, row.ci_high or 0) for row in rows]
+    wide = Counter(
+        row.metric
+        for row, (low, high) in zip(rows, spans, strict=True)
+        if not 0.99 <= low <= high <= 1.01
+    )
     planted = [measured("chain", "longer", seed)[0][0] for seed in range(PLANTED_RUNS)]
     cells = [
         label,
         f"{median(times):.1f} s",
         f"{median(high - low for low, high in spans) / 2:.2%}",
-        sum(low >= 0.99 and high <= 1.01 for low, high in spans),
+        ", ".join(f"{count} of {name}" for name, count in wide.most_common()) or "none",
         sum(abs((row.ratio or 0) - 1) <= 0.01 for row in rows),
         sum(low <= 1 <= high for low, high in spans),
         sum((row.ci_low or 0) > 1 for row in planted),
@@ -96,7 +102,7 @@ def line(label: str) -> str:
 
 if __name__ == "__main__":
     print(
-        "| Machine | Time for a primitive | Median reach | Intervals within 1% | Ratios within 1% "
+        "| Machine | Time for a primitive | Median reach | Intervals past 1% | Ratios within 1% "
         "| Cover 1 | 2% found | Its median |\n" + "|---" * 8 + "|"
     )
     with tempfile.TemporaryDirectory() as project:

@@ -86,6 +86,13 @@ def test_a_ratio_comes_from_the_rounds_and_not_from_two_medians():
         turns.read("metrics", text.replace("metric", "turns w 1\nmetric").encode())
 
 
+def test_one_slow_process_does_not_move_a_run():
+    times = [(100, 110)] * 7 + [(100, 145)]
+    text = "".join(side("baseline", *[a] * 5) + side("defended", *[b] * 5) for a, b in times)
+    before, after = (sum(m.value for m in each) for each in turns.read("metrics", text.encode()))
+    assert after / before == pytest.approx(1.1)
+
+
 @pytest.mark.parametrize(("every", "expected"), [(None, 2), (10, 2.4), (25, 2.16)])
 def test_a_cost_that_comes_now_and_then_counts_and_an_interruption_does_not(every, expected):
     rng, text = np.random.default_rng(0), ""

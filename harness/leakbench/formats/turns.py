@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median
+from statistics import geometric_mean, median
 
 from leakbench.errors import BadInput
 from leakbench.formats import benchmarks
@@ -25,15 +25,13 @@ def read(name: str, stdout: bytes, stderr: bytes = b"") -> tuple[list[Entry], li
         raise BadInput("its output does not hold both sides")
     starts = list(zip(outputs[::2], outputs[1::2], strict=True))
     rounds = [_rounds(*start) for start in starts]
-    uneven = {
-        metric
+    ratios = {
+        metric: _ratio([each[metric] for each in rounds if metric in each])
         for metric in set().union(*rounds)
-        if _uneven([each[metric] for each in rounds if metric in each])
     }
     before: list[Entry] = []
     after: list[Entry] = []
-    for (baseline, defended), its in zip(starts, rounds, strict=True):
-        ratios = {key: (_total if key in uneven else _usual)(each) for key, each in its.items()}
+    for baseline, defended in starts:
         found = benchmarks.read(name, baseline, b"")
         before += found
         after += _by_turns(found, benchmarks.read(name, defended, b""), ratios)
@@ -55,6 +53,14 @@ def _rounds(*outputs: bytes) -> dict[str, _Rounds]:
         except (ValueError, ZeroDivisionError):
             raise BadInput(f"a turn of {name} took no time; give it work to do") from None
     return found
+
+
+def _ratio(starts: list[_Rounds]) -> float:
+    if _uneven(starts):
+        return _total([each for rounds in starts for each in rounds])
+    # Now and then a process is slow from first turn to last, whichever build it runs.
+    quarter = len(starts) // 4
+    return geometric_mean(sorted(map(_usual, starts))[quarter : len(starts) - quarter])
 
 
 def _usual(rounds: _Rounds) -> float:
