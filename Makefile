@@ -30,6 +30,8 @@ reference: setup
 	rm -rf results/reference && mkdir results/reference
 	tar -cC $(RUNS) local/summary.json twin/summary.json seed-1/summary.json seed-1/tables \
 		seed-2/summary.json seed-2/tables | tar -xC results/reference
+	@# It names the disks and services of whoever made the run.
+	sed -i -E 's/("Kernel command line": ?)"([^"\\]|\\.)*"/\1"left out"/' results/reference/local/summary.json
 	$(BIN)/leakbench report results/reference/local results/reference/twin \
 		--out $(RUNS)/reference.html --export $(RUNS)/export > /dev/null
 	cp $(RUNS)/export/figures/matrix.svg results/reference/
