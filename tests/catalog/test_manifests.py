@@ -54,6 +54,14 @@ def test_a_manifest_saved_on_windows_reads_the_same(project, encoding):
     assert Catalog().defenses["mine"].boot == ["a=b"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("words", ["1 \u03bcs", "\u22123", "\u2713 ok", "Gr\xf6\xdfe"])
+def test_symbols_in_a_short_manifest_stay_as_typed(project, words, encoding):
+    text = f"summary: {words}\nformat: 1\nname: mine\n# {words}, {words}\n"
+    project.write(DEFENSE, "").write_bytes(text.encode(encoding))
+    assert Catalog().defenses["mine"].summary == words
+
+
 def test_two_compilers_cannot_be_stacked(project):
     project.defense("a", cc="{cc} -O0")
     project.defense("b", cc="{cc} -O1")

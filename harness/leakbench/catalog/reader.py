@@ -95,14 +95,13 @@ def _parse(path: Path) -> object:
         raw = path.read_bytes()
         if raw.startswith(b"\x1f\x8b"):
             raise BadInput(f"{path}: compressed with gzip; unpack it")
-        if (text := decode(raw)) is None:
-            raise BadInput(f"{path}: this is not text; save it as UTF-8")
+        text = decode(raw)
         return yaml.load(text, _Loader)
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        hint = next((f" ({hint})" for sign, hint in _HINTS.items() if sign in (text or "")), "")
+        hint = next((f" ({hint})" for sign, hint in _HINTS.items() if sign in text), "")
         raise BadInput(f"{path}: {line}not valid YAML: {error.problem}{hint}") from None
     except yaml.YAMLError:
         raise BadInput(f"{path}: holds control characters; save it as plain text") from None

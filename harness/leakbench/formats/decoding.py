@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: MIT
 """The text of a file that a person or a program saved."""
 
-from charset_normalizer import from_bytes
+from json import detect_encoding
 
-# What editors, shells and spreadsheets write. Any more would only allow wrong guesses.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+from bs4 import UnicodeDammit
+
+# Latin-1 takes any bytes, so it never comes to a statistical guess, which garbles short texts.
+_LEGACY = ["windows-1252", "latin-1"]
 
 
-def decode(data: bytes) -> str | None:
-    """None if it is no text."""
-    found = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    return None if found is None else str(found)
+def decode(data: bytes) -> str:
+    return UnicodeDammit(data, [detect_encoding(data), *_LEGACY]).unicode_markup or ""

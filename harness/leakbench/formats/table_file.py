@@ -247,7 +247,7 @@ def _read_text(
 
 
 def _text(path: Path, data: bytes, fix: str = "save the table as CSV or Parquet") -> str:
-    if (text := decode(data)) is None or "\0" in text:
+    if "\0" in (text := decode(data)):
         raise BadInput(f"{path}: this is binary or damaged; {fix}")
     return text.rstrip("\x1a")
 
