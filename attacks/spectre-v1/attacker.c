@@ -9,8 +9,8 @@
 #include "canary.h"
 
 #define TRAINING_CALLS 6
-/* More taken branches than a predictor remembers. */
-#define HISTORY_STEPS 256
+/* More taken branches than a predictor remembers. Zen 5 still sees past 1,024 now and then. */
+#define HISTORY_STEPS 2048
 
 static const char *bound, *lines;
 /* Where the training calls leave their traces. */
