@@ -73,7 +73,8 @@ def test_the_reference_has_every_field(model, page, heading):
 
 
 def test_the_artifact_guide_has_every_claim():
-    listed = re.findall(r"^\| `(\w[\w-]+)` \|", (TOP / "docs/claims.md").read_text(), re.M)
+    _, tables = (TOP / "docs/claims.md").read_text().split("## What to expect")
+    listed = re.findall(r"^\| `(\w[\w-]+)` \|", tables, re.M)
     assert sorted(listed) == sorted(Catalog([TOP]).claims)
 
 

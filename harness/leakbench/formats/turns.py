@@ -80,7 +80,7 @@ def _uneven(starts: list[_Rounds]) -> bool:
     beyond = []
     for rounds in starts:
         usual = _usual(rounds)
-        beyond += [new / usual - old for old, new in rounds]
+        beyond += [new / usual - old for old, new in rounds if not math.isclose(new / usual, old)]
     return abs(sum(beyond)) > _CHANCE * math.hypot(*beyond)
 
 
