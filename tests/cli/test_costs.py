@@ -237,3 +237,12 @@ def test_a_small_file_of_many_rows_gets_one_line(millions, status, said):
     )
     assert (done.returncode, done.stderr.count("\n")) == (status, 1)
     assert said in done.stderr
+
+
+@pytest.mark.parametrize("typed", ["BASE", "base.", "\uff42ase", "New", "other"])
+def test_a_config_that_looks_like_another_is_named(typed):
+    rows = [(name, i, time + i / 100) for name, time in SIDES.items() for i in range(3)]
+    table("config,run,value", [*rows, (typed, 3, 1)])
+    row = costs()[0]
+    assert (row["defense"], row["ratio"]) == ("new", pytest.approx(1.99, abs=0.005))
+    assert ("count as two configs" in (row["reason"] or "")) == (typed != "other")

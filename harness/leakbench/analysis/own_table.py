@@ -2,6 +2,7 @@
 """The statistics on a user's own table, for the commands and the API alike."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,6 +76,8 @@ def costs(
         if len(found) > 1:
             mean = mean_cost([*every.values()], paired=paired)
             found.append((GEOMEAN, mean if mean.ratio else noted(mean, _RENAME)))
+        if slip := _lookalike(baseline, configs) or _lookalike(defense, configs):
+            found = [(name, noted(ratio, slip)) for name, ratio in found]
         rows += [
             ({"workload": name} if name else {})
             | {"defense": defense, "baseline": baseline}
@@ -108,6 +111,18 @@ def _refuse_strangers(
             f"{origin}: {quote(baseline)} and {quote(defense)} have no `run` in common, so there "
             "are no pairs; give the two runs of a pair one name, or leave out --paired"
         )
+
+
+def _lookalike(name: str, configs: list[str]) -> str | None:
+    """A slip in typing makes a config of its own, which takes runs from the one that was meant."""
+
+    def plain(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+
+    for other in configs:
+        if other != name and plain(other) == plain(name):
+            return f"{quote(name)} and {quote(other)} count as two configs; is one mistyped?"
+    return None
 
 
 def _find_baseline(origin: str, name: str, configs: list[str]) -> str:
