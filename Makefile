@@ -48,7 +48,6 @@ bench: setup
 
 fidelity: setup
 	$(BIN)/python benchmarks/fidelity.py
-	$(BIN)/python benchmarks/sensitivity.py
 
 test: lint
 	$(PYTEST) -m "not full"

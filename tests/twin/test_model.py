@@ -9,6 +9,7 @@ import pytest
 
 from leakbench.build import root
 from leakbench.build.recipe import Recipe
+from leakbench.catalog import fitting
 from leakbench.hosts.twin import builds
 
 pytestmark = pytest.mark.toolchain
@@ -20,15 +21,27 @@ TESTS = [
 ]
 
 
+# unit.h names the same.
+PARTS = {
+    socket: fitting.DEFAULTS[socket.split("_")[1]] for socket in fitting.SOCKETS if "_" in socket
+}
+PARTS["llc_index"] = "sliced"
+EXTRAS = ["next-line", "stride", "sms", "stream", "adjacent", "cat", "fase"]
+PARTS |= {f"extra{number}": name for number, name in enumerate(EXTRAS)}
+
+
 @pytest.fixture(scope="module")
 def programs():
     cc = f"gcc {builds.CFLAGS} -Werror -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+    fitted = {socket: fitting.shipped()[name] for socket, name in PARTS.items()}
+    compiled, inputs = builds.compile_parts(fitted, cc)
     script = f"""{cc} -c /run/in/model/*.c
+({compiled})
 for source in /run/in/tests/*.c; do
-    {cc} -I/run/in ./*.o "$source" -o "/run/out/$(basename "$source" .c)"
+    {cc} -I/run/in ./*.o /tmp/part-*.o "$source" -o "/run/out/$(basename "$source" .c)"
 done
 """
-    inputs = {"model": builds.sources() / "model", "tests": SOURCES}
+    inputs |= {"model": builds.sources() / "model", "tests": SOURCES}
     return Recipe("twin-model-tests", script, inputs, ("gcc", "libc6-dev")).ensure()
 
 

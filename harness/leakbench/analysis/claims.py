@@ -92,7 +92,8 @@ def _leakage(claim: Claim, row: LeakageRow) -> Judgement:
     if claim.agreeing or row.verdict not in ("leak", "no-leak"):
         return None, "not comparable", row.reason, 0
     ours = f"{row.verdict}, {bits}" if bits else row.verdict
-    return ours, "agrees" if row.verdict == claim.verdict else "differs", row.reason, 0
+    reason = row.reason + (f"; it depends on an assumption: {row.flipped}" if row.flips else "")
+    return ours, "agrees" if row.verdict == claim.verdict else "differs", reason, 0
 
 
 def _overhead(claim: Claim, row: OverheadRow) -> Judgement:

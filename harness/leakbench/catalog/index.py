@@ -7,11 +7,21 @@ from pathlib import Path
 from typing import TypeVar
 
 from leakbench import paths
-from leakbench.catalog import reader
+from leakbench.catalog import fitting, parts, reader
 from leakbench.catalog.circuits import Circuit
 from leakbench.catalog.experiments import EVERY, Experiment, LeakageStudy, OverheadStudy, Study
 from leakbench.catalog.machines import Machine
-from leakbench.catalog.manifests import Attack, Defense, Demands, Manifest, Stops, Victim, Workload
+from leakbench.catalog.manifests import (
+    Attack,
+    Defense,
+    Demands,
+    Manifest,
+    Stops,
+    Variant,
+    Victim,
+    Workload,
+)
+from leakbench.catalog.overlay import overlaid
 from leakbench.errors import BadInput, suggest
 from leakbench.formats.benchmarks import FORMATS
 from leakbench.results.claim import Claim
@@ -55,6 +65,7 @@ class Catalog:
         self.defenses = self._find(Defense, "defenses/**/*defense.yaml")
         self.circuits = self._find(Circuit, "defenses/**/circuit.yaml")
         self.experiments = self._find(Experiment, "experiments/*.yaml")
+        self.parts = self._find(parts.Part, parts.SHIPPED, "defenses/**/part.yaml")
         self.machines = self._find(Machine, "platforms/twin/machines/*.yaml")
         self.platforms = sorted(
             p.parent.name for p in paths.shipped().glob("platforms/*/config.yaml")
@@ -95,16 +106,20 @@ class Catalog:
         check_name(variant, self.defenses[name].variants, f"{name} variant", where)
         return self.defenses[name].as_variant(variant)
 
-    def _find(self, model: type[Found], pattern: str) -> dict[str, Found]:
+    def _find(self, model: type[Found], *patterns: str) -> dict[str, Found]:
         found: dict[str, Found] = {}
         files: dict[str, Path] = {}
-        for path in (path for root in self._roots for path in sorted(root.glob(pattern))):
+        globs = (sorted(root.glob(pattern)) for root in self._roots for pattern in patterns)
+        for path in (path for matches in globs for path in matches):
             manifest = reader.read(path, model)
             if manifest.name in found and not getattr(found[manifest.name], "replaceable", False):
                 first = files[manifest.name]
                 raise BadInput(f"{path}: name: '{manifest.name}' is taken by {first}; rename it")
             if isinstance(manifest, Manifest):
                 manifest._path = path
+            elif isinstance(manifest, Machine):
+                manifest._parts = self.parts
+                fitting.check(manifest, str(path))
             found[manifest.name], files[manifest.name] = manifest, path
         return found
 
@@ -132,6 +147,8 @@ class Catalog:
             self._check_needs([defense], defense.path)
             for use in [defense, *defense.variants.values()]:
                 self._check_stops(use.stops, f"{defense.path}: stops")
+                if use.machine:
+                    self._check_overlay(defense, use)
             if defense.name == UNDEFENDED:
                 raise BadInput(f"{defense.path}: name: '{UNDEFENDED}' is the baseline; rename it")
         for name, experiment in [*self.experiments.items()]:
@@ -142,6 +159,17 @@ class Catalog:
                 if not (experiment.replaceable and self._roots[1:]):
                     raise
                 del self.experiments[name]
+
+    def _check_overlay(self, defense: Defense, use: Variant) -> None:
+        """It need not suit every machine, but one that suits none is a mistake."""
+        errors = []
+        for machine in (its for its in self.machines.values() if defense.suits(its.arch)):
+            try:
+                overlaid(machine, use.machine, f"{defense.path}: machine")
+                return
+            except BadInput as error:
+                errors.append(error)
+        raise errors[0]
 
     def _check_stops(self, stops: Stops, where: str) -> None:
         for name, limits in stops.items():
@@ -156,7 +184,7 @@ class Catalog:
                     check_name(value, known[param], param, f"{where}.{name}.{param}")
 
     def _check_needs(self, demands: Iterable[Demands], path: Path) -> None:
-        known = {*MECHANISMS, *(m for twin in self.machines.values() for m in twin.mechanisms)}
+        known = {*MECHANISMS, *(name for part in self.parts.values() for name in part.mechanisms)}
         for mechanism in (name for each in demands for name in each.needs):
             check_name(mechanism, known, "mechanism", f"{path}: needs")
 

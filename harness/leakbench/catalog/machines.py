@@ -5,17 +5,27 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from leakbench.catalog.parts import Part
 from leakbench.errors import suggest
 
 LINE_BYTES = 64
 MAX_CPUS = 16
+CACHES = ("l1d", "l1i", "l2", "llc")
 Cycles = Annotated[int, Field(ge=0, lt=2**31)]
 SomeCycles = Annotated[int, Field(ge=1, lt=2**31)]
 Register = Annotated[int, Field(ge=0, lt=2**64)]
 AddressBits = Annotated[int, Field(gt=0, lt=2**38, multiple_of=LINE_BYTES)]
-_DESCRIPTION = ("format", "name", "summary", "arch", "mechanisms", "sources")
+DESCRIPTION = ("format", "name", "summary", "arch", "mechanisms", "sources")
 
 
 class Section(BaseModel):
@@ -26,8 +36,25 @@ class Section(BaseModel):
         for name, value in self:
             if isinstance(value, Section):
                 yield from ((f"{name}.{inner}", leaf) for inner, leaf in value.leaves())
+            elif name == "parts":
+                for part, given in (value or {}).items():
+                    yield f"parts.{part}", part
+                    yield from ((f"parts.{part}.{key}", leaf) for key, leaf in given.items())
             elif value is not None:
                 yield name, value
+
+
+class PartUse(Section):
+    """A part's name, or that as `part` beside its parameters."""
+
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+    __pydantic_extra__: dict[str, int] = Field(init=False)
+    part: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_its_name(cls, given: object) -> object:
+        return {"part": given} if isinstance(given, str) else given
 
 
 class Geometry(Section):
@@ -45,8 +72,17 @@ class Geometry(Section):
         return self
 
 
-class Cache(Geometry):
+class Ways(Geometry):
+    replacement: PartUse | None = None
+    index: PartUse | None = None
+
+
+class Cache(Ways):
     latency: SomeCycles
+
+
+class LastCache(Cache):
+    inclusion: PartUse | None = None
 
 
 class SliceHash(Section):
@@ -212,10 +248,10 @@ class Machine(Section):
     mechanisms: list[str]
     threads_per_core: int = Field(ge=1, le=2)
     cpu: X86Cpu | ArmCpu | RiscvCpu
-    l1i: Geometry | None = None
+    l1i: Ways | None = None
     l1d: Cache
     l2: Cache | None = None  # private to a core; a shared L2 is the `llc`
-    llc: Cache | None = None  # without one, a miss goes to memory
+    llc: LastCache | None = None  # without one, a miss goes to memory
     slice_hash: SliceHash | None = None
     cat: Cat | None = None
     memory: Memory
@@ -224,12 +260,14 @@ class Machine(Section):
     prefetch: Prefetch | None = None
     speculation: Speculation | None = None
     dram: Dram | None = None
+    parts: dict[str, dict[str, int]] | None = None  # further prefetchers and controls
     cost: Cost
     noise: Noise
     sources: dict[str, list[str]]  # a source, or "assumed", and the parameters or sections from it
+    _parts: dict[str, Part] = PrivateAttr({})  # all that it could name
 
     def parameters(self) -> dict[str, object]:
-        return {name: value for name, value in self.leaves() if name not in _DESCRIPTION}
+        return {name: value for name, value in self.leaves() if name not in DESCRIPTION}
 
     def refuses(self, cpus: int) -> str | None:
         """Why the machine cannot have that many CPUs, if it cannot."""
@@ -268,6 +306,8 @@ class Machine(Section):
 
     @model_validator(mode="after")
     def _mechanisms_are_modelled(self) -> Self:
+        if self.parts:  # only the catalog knows what those provide
+            return self
         for name in ("l1i", "llc", "cat", "flush", "fase", "speculation", "dram"):
             if name in self.mechanisms and not getattr(self, name):
                 raise ValueError(f"mechanisms: '{name}' needs a section `{name}`; add it")

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -298,6 +298,7 @@ class Variant(Strict):
     protect: Protect | None = None
     cc: str | None = None
     launchers: dict[Role, str] = {}
+    machine: dict[str, Any] = {}  # laid over a twin's machine file
     check: str | None = None
     stops: Stops = {}
 
@@ -342,4 +343,5 @@ class Defense(Manifest, Demands, Variant):
 
     @property
     def changes_host(self) -> bool:
-        return bool(self.dedicated or self.kernel or self.modules or self.boot or self.settings)
+        changes = (self.kernel, self.modules, self.boot, self.settings, self.machine)
+        return self.dedicated or any(changes)

@@ -7,9 +7,20 @@ import typer
 
 from leakbench.cli.options import Json
 
+_KINDS = (
+    "attacks",
+    "victims",
+    "defenses",
+    "circuits",
+    "workloads",
+    "machines",
+    "parts",
+    "experiments",
+)
+
 
 def listing(as_json: Json = False) -> None:
-    """Show the attacks, victims, defenses, circuits, workloads, machines and experiments."""
+    """Show the attacks, victims, defenses, circuits, workloads, machines, parts and experiments."""
     from rich.console import Console
     from rich.table import Table
 
@@ -17,10 +28,9 @@ def listing(as_json: Json = False) -> None:
     from leakbench.results.summary import UNDEFENDED
 
     catalog = Catalog()
-    kinds = ("attacks", "victims", "defenses", "circuits", "workloads", "machines", "experiments")
     found = {
         kind: {name: each.summary for name, each in getattr(catalog, kind).items()}
-        for kind in kinds
+        for kind in _KINDS
     }
     found["defenses"] = {UNDEFENDED: "The undefended control and baseline.", **found["defenses"]}
     for name, defense in catalog.defenses.items():

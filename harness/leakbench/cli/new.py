@@ -8,10 +8,15 @@ from typing import Annotated
 
 import typer
 
+_TO_TRY = {
+    "part": "--machine comet-lake --attack prime-probe-l1 --workload context-switch --defense",
+    "machine": "--attack flush-reload --machine",
+}
+
 
 def new(
     kind: Annotated[
-        str, typer.Argument(help="defense, attack, victim, workload, or profile (of a platform).")
+        str, typer.Argument(help="defense, attack, victim, workload, part, machine or profile.")
     ],
     name: str,
 ) -> None:
@@ -24,5 +29,6 @@ def new(
         command = "snakemake" if shutil.which("snakemake") == str(snakemake) else snakemake
         typer.echo(f"Wrote {profile.create(name)}\nTry it: {command} --profile {name} --dry-run")
         return
-    folder = create(kind, name)
-    typer.echo(f"Wrote {folder}\nTry it: leakbench run --{kind} {name}")
+    made = create(kind, name)
+    options = _TO_TRY.get(kind, f"--{kind}")
+    typer.echo(f"Wrote {made}\nTry it: leakbench run {options} {name}")

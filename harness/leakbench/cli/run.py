@@ -69,6 +69,12 @@ def run(
         str | None,
         typer.Option(metavar="1%", help="After a pilot, add runs until costs are known so well."),
     ] = None,
+    sensitivity: Annotated[
+        bool,
+        typer.Option(
+            "--sensitivity", help="Repeat verdicts with each assumption of a twin swapped."
+        ),
+    ] = False,
 ) -> None:
     """Build, run and analyse experiments; write summary.json and report.html."""
     from leakbench.catalog import reader
@@ -80,10 +86,12 @@ def run(
     from leakbench.plan.work import Work
     from leakbench.results.plan import REPORT
 
+    on_twin = sensitivity or (machine and machine != ["local"])
     options = {
-        "platform": platform or ("twin" if machine and machine != ["local"] else "local"),
+        "platform": platform or ("twin" if on_twin else "local"),
         "tier": tier,
         "brief": brief,
+        "sensitivity": sensitivity,
         "attacks": attack or [],
         "victims": victim or [],
         "workloads": workload or [],
@@ -125,7 +133,7 @@ def run(
         raise typer.Exit(bundle.repeat(source, given, start))
     request, catalog = reader.validate(options, Request, "run"), Catalog()
     if named := claimed.claims(catalog, request):
-        if not (platform or machine):
+        if not (platform or machine or sensitivity):
             request = request.model_copy(update={"platform": claimed.platform(catalog, named)})
         if not _typed(context, "tier"):
             request = request.model_copy(update={"tier": claimed.tier(catalog, named)})

@@ -26,6 +26,7 @@ class Target(ABC):
     remote = False  # its jobs use none of our cores, and it has to be handed back after them
     start_seconds: float
     reboot_seconds: float = 0
+    change: str = ""  # the assumption that is swapped in this copy of a twin
 
     @property
     def size_keys(self) -> list[str]:
@@ -39,6 +40,9 @@ class Target(ABC):
             if not each.suits(self.arch.name):
                 name = each.name if isinstance(each, Manifest) else "this variant"
                 return f"{name} is written for {' and '.join(each.arches)} only"
+        for defense in setup.defenses:
+            if defense.machine and self.info.platform != "twin":
+                return f"{defense.name} changes the hardware, which only a twin can; use one"
         profiling = [each for each in demands if isinstance(each, Attack) and each.profiles]
         for attack, defense in product(profiling, setup.defenses):
             if defense.cc and defense.protect:

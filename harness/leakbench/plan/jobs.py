@@ -130,6 +130,7 @@ class JobMaker:
             modelled=isinstance(subject, Attack) and subject.is_model,
             traces=isinstance(subject, Attack) and bool(subject.traces),
             claimed=claimed,
+            change=self._target.change,
         )
 
     def _seed(self, test: Test) -> int:

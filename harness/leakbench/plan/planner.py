@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata
+from itertools import product
 
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.index import Catalog
-from leakbench.catalog.manifests import Manifest
+from leakbench.catalog.manifests import Attack, Manifest
 from leakbench.errors import BadInput
 from leakbench.hosts.target import Target
-from leakbench.plan import claimed
+from leakbench.hosts.twin.target import TwinTarget
+from leakbench.plan import claimed, sensitivity
 from leakbench.plan.job import Job
 from leakbench.plan.jobs import JobMaker
 from leakbench.plan.request import Request
-from leakbench.plan.selection import comparisons, shares
+from leakbench.plan.selection import Comparison, comparisons, shares
 from leakbench.plan.targets import targets
 from leakbench.results.plan import StoredPlan
 from leakbench.results.summary import Provenance
@@ -54,7 +56,7 @@ class Plan:
 
     @cached_property
     def targets(self) -> dict[str, Target]:
-        return {job.target.name: job.target for job in self.planned}
+        return {job.target.name: job.target for job in self.planned if not job.target.change}
 
     def stored(self) -> StoredPlan:
         tests = [test for job in self.planned for test in job.tests]
@@ -89,8 +91,18 @@ class Plan:
 
 def _jobs(request: Request, catalog: Catalog, dry_run: bool) -> Iterator[Job]:
     for target, share in shares(catalog, request, targets(catalog, request, dry_run=dry_run)):
-        for comparison in comparisons(catalog, share, target):
+        found = comparisons(catalog, share, target)
+        for comparison in found:
             yield from JobMaker(catalog, request, target).jobs(comparison)
+        if request.sensitivity and isinstance(target, TwinTarget):
+            for changed, comparison in product(sensitivity.targets(target), filter(_timed, found)):
+                yield from JobMaker(catalog, request, changed).jobs(comparison)
+
+
+def _timed(comparison: Comparison) -> bool:
+    """Whether it has verdicts that the machine's model can change."""
+    subject = comparison.subject
+    return isinstance(subject, Attack) and not (subject.modelled or subject.traces)
 
 
 def make(request: Request, catalog: Catalog | None = None, *, dry_run: bool = False) -> Plan:

@@ -29,12 +29,15 @@ class Request(Strict):
     timeout: float | None = Field(None, gt=0)
     out: str | None = None
     brief: bool = False
+    sensitivity: bool = False
 
     @model_validator(mode="after")
     def _brief_stands_alone(self) -> Self:
         named = self.attacks or self.victims or self.workloads or self.defenses or self.claims
         if self.brief and (named or self.tier != "quick"):
             raise ValueError("--brief chooses what runs by itself; leave it out, or the filters")
+        if self.sensitivity and self.platform != "twin":
+            raise ValueError("--sensitivity changes a twin's model; use --platform twin")
         return self
 
     def includes(self, tier: Tier, *, brief: bool) -> bool:

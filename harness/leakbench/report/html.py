@@ -37,6 +37,7 @@ def render(summary: Summary, tables: sections.Tables) -> str:
     return environment.get_template("page.html").render(
         victims=victims.asked_about(summary),
         overview=whole,
+        swapped=[row for row in summary.leakage if row.changes_tried],
         tradeoff=sections.tradeoff(whole),
         attacks=sections.attacks(summary, tables),
         workloads=sections.workloads(summary),

@@ -39,6 +39,10 @@ class Cell:
         return any(row.claimed and row.verdict == "leak" for row in self.rows)
 
     @property
+    def flips(self) -> bool:
+        return any(row.flips for row in self.deciding)
+
+    @property
     def evidence(self) -> str:
         """Empty if nothing ran."""
         ran = self.state not in ("unsupported", "no result")

@@ -89,6 +89,11 @@ def _verdicts(rows: list[LeakageRow], console: Console) -> None:
             notes.append(f"{attack}, {row.defense}: {row.reason}")
         if row.claimed and verdict == "leak":
             notes.append(wording.not_stopped(row))
+        if row.flips:
+            notes.append(f"{attack}, {row.defense}: {row.flipped}")
+    if tried := max((row.changes_tried for row in rows), default=0):
+        flipping = sum(bool(row.flips) for row in rows)
+        notes.append(f"{flipping} of these verdicts flip on one of {tried} changed machines.")
     _print(table, notes, console)
 
 

@@ -34,6 +34,7 @@ class Test(BaseModel):
     # Tests of one group are compared with its undefended ones.
     group: str
     reference: str | None = None  # for a user's victim, the group that shows the attack to work
+    change: str = ""  # an assumption of the twin that is swapped; each has its own groups
     baseline: str = UNDEFENDED
     stands_in: bool = False  # for the undefended side, in a group whose baseline is a defense
     unsupported: str | None = None  # why it cannot run here
@@ -67,6 +68,7 @@ class Test(BaseModel):
         what = f"{self.subject} {self.benchmark}" if self.benchmark else self.subject
         params = "".join(f" {key}={value}" for key, value in self.row_params.items())
         run = f", run {self.replicate + 1}" if self.kind == "workload" or self.replicate else ""
+        run += f", with {self.change}" if self.change else ""
         return f"{what}{params} under {self.defense}{' (control)' * self.control}{run}"
 
 

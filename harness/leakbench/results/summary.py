@@ -52,6 +52,14 @@ class LeakSite(Place):
         return f"{self.function} ({self.file}:{self.line})" if self.file else self.symbol
 
 
+class Flip(BaseModel):
+    """A verdict that is another once an assumption of the twin is swapped."""
+
+    change: str
+    verdict: Verdict
+    reason: str
+
+
 class LeakageRow(BaseModel):
     attack: str
     defense: str
@@ -72,6 +80,8 @@ class LeakageRow(BaseModel):
     sites: list[LeakSite] = []  # most bits first
     disarmed: bool = False  # the defense only took away the attack's tool
     claimed: bool | None = None  # inside the defense's threat model, if it states one
+    changes_tried: int = 0  # by --sensitivity
+    flips: list[Flip] = []
     params: Params = {}
     view: str | None = None  # the view of the data that leaked most
     failed: bool = False  # its run failed or has not happened
@@ -88,6 +98,13 @@ class LeakageRow(BaseModel):
             tools = (self.notes.get("calibration"), self.notes.get("bank_search"))
             self.disarmed = "failed" in tools
         return self
+
+    @property
+    def flipped(self) -> str:
+        changes: dict[str, list[str]] = {}
+        for flip in self.flips:
+            changes.setdefault(flip.verdict, []).append(flip.change)
+        return "; ".join(f"{verdict} with {' or '.join(its)}" for verdict, its in changes.items())
 
     @property
     def is_control(self) -> bool:

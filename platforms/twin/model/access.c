@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Loads, stores and instruction fetches. Those that hit in L1 are where the twin's time goes. */
-#include "adjacent.h"
 #include "state.h"
 
 /* Kept out of line and called last, so that a hit needs no stack frame. */
@@ -32,8 +31,9 @@ static uint64_t penalty(const struct config *config, struct cpu *cpu, struct out
 	else if (outcome.found == LEVEL_LLC)
 		latency = config->llc.latency;
 	else if (outcome.found == LEVEL_MEMORY)
-		latency = memory_latency(config, cpu) - outcome.saved;
-	return latency - config->l1d.latency + outcome.snooped * config->memory.snoop +
+		latency = memory_latency(config, cpu);
+	return latency - outcome.saved - config->l1d.latency +
+	       outcome.snooped * config->memory.snoop +
 	       outcome.writebacks * config->memory.writeback;
 }
 
@@ -41,28 +41,42 @@ static uint64_t penalty(const struct config *config, struct cpu *cpu, struct out
 static void prefetch_l2(struct cpu *cpu, uint32_t line, enum level found)
 {
 	struct hierarchy *caches = &cpu->model->caches;
-	uint32_t wanted[STREAM_MAX_DEGREE + 1];
-	unsigned count = 0;
+	unsigned first = cpu->wanted_count; /* those before are for L1 */
 
-	if (found > LEVEL_L1 && enabled(cpu) & PREFETCH_STREAM)
-		count = stream_observe(&cpu->core->stream, line, wanted);
-	if (found > LEVEL_L2 && enabled(cpu) & PREFETCH_ADJACENT)
-		wanted[count++] = adjacent_line(line);
-	for (unsigned i = 0; i < count; i++)
-		if (!cache_find(&caches->core[cpu->core_index].l2, wanted[i]))
-			hierarchy_fetch(caches, cpu->core_index, wanted[i], LEVEL_L2, false);
+	if (found == LEVEL_L1)
+		return;
+#define SHOW_REQUEST(socket) CALL_IF(enabled(cpu), cpu, socket, request, line, found)
+	EACH_EXTRA(SHOW_REQUEST)
+	for (unsigned i = first; i < cpu->wanted_count; i++)
+		if (!cache_find(&caches->core[cpu->core_index].l2, L2, cpu->wanted[i]))
+			hierarchy_fetch(caches, cpu->core_index, cpu->wanted[i], LEVEL_L2, false);
+	cpu->wanted_count = first;
+}
+
+static inline void touch(struct cpu *cpu, const struct slot *slot)
+{
+#define SHOW_TOUCH(socket) CALL_IF(cpu->fitted, cpu, socket, touch, slot - cpu->l1->slots)
+	EACH_EXTRA(SHOW_TOUCH)
+}
+
+/* The caller holds every lock. */
+static struct outcome fetch(struct cpu *cpu, uint32_t line, enum level into, bool write)
+{
+	struct outcome outcome =
+		hierarchy_fetch(&cpu->model->caches, cpu->core_index, line, into, write);
+
+	if (into == LEVEL_L1)
+		touch(cpu, cache_home(cpu->l1, L1D, line) + cache_holds(cpu->l1, line) - 1);
+	return outcome;
 }
 
 static SLOW struct outcome request(struct cpu *cpu, uint32_t line, bool write)
 {
-	struct model *model = cpu->model;
-
-	lock_all(model, cpu->index);
-	struct outcome outcome =
-		hierarchy_fetch(&model->caches, cpu->core_index, line, LEVEL_L1, write);
+	lock_to_fetch(cpu);
+	struct outcome outcome = fetch(cpu, line, LEVEL_L1, write);
 
 	prefetch_l2(cpu, line, outcome.found);
-	unlock_all(model);
+	unlock_all(cpu->model);
 	return outcome;
 }
 
@@ -75,17 +89,23 @@ static SLOW uint64_t demand(struct cpu *cpu, uint32_t line, bool write)
 	return cycles;
 }
 
+static uint32_t *last_code(const struct cpu *cpu, uint32_t line)
+{
+	return &cpu->core->last_code[(line & (cpu->l1i->sets - 1)) % PAGE_LINES];
+}
+
 static SLOW void fetch_code(struct cpu *cpu, uint32_t line)
 {
 	struct model *model = cpu->model;
 
 	lock_core(cpu);
-	bool hit = cache_use(cpu->l1i, line);
+	bool hit = cache_use(cpu->l1i, L1I, &cpu->requester, line);
 
+	__atomic_store_n(last_code(cpu, line), line, __ATOMIC_RELAXED);
 	unlock_core(cpu);
 	if (hit)
 		return;
-	lock_all(model, cpu->index);
+	lock_to_fetch(cpu);
 	struct outcome outcome = hierarchy_fetch_code(&model->caches, cpu->core_index, line);
 
 	prefetch_l2(cpu, line, outcome.found);
@@ -99,9 +119,11 @@ void model_execute(struct model *model, unsigned index, uint64_t address)
 	uint32_t line = line_of(cpu, address);
 	unsigned way = cache_holds(cpu->l1i, line);
 
+	/* Siblings need a lock, which a second hit in a row is not worth. */
 	if (way && !cpu->has_sibling)
-		cache_hit(cpu->l1i, line, way);
-	else if (!way || !cache_is_newest(cpu->l1i, line, way))
+		cache_hit(cpu->l1i, L1I, &cpu->requester, line, way);
+	else if (!way || __atomic_load_n(last_code(cpu, line),
+					 __ATOMIC_RELAXED) != line)
 		fetch_code(cpu, line);
 }
 
@@ -117,87 +139,66 @@ static void miss(struct cpu *cpu, uint64_t pc, uint32_t line)
 	stall(cpu, cycles);
 }
 
-/* What is left of a load of @line once the prefetchers of L1 have named @next and @strided. */
-static SLOW void fetch_for_load(struct cpu *cpu, uint64_t pc, uint32_t line, bool hit,
-				uint32_t next, uint32_t strided)
+/* What is left of a load of @line once the prefetchers of L1 have seen it. */
+static SLOW void fetch_for_load(struct cpu *cpu, uint64_t pc, uint32_t line, bool hit)
 {
-	bool fetch_next = next != line && !cache_holds(cpu->l1, next);
-	bool fetch_strided = strided != line && !cache_holds(cpu->l1, strided);
-
 	if (!hit)
 		miss(cpu, pc, line);
-	if (fetch_next)
-		request(cpu, next, false);
-	if (fetch_strided)
-		request(cpu, strided, false);
+	for (unsigned i = 0; i < cpu->wanted_count; i++)
+		if (!cache_holds(cpu->l1, cpu->wanted[i]))
+			request(cpu, cpu->wanted[i], false);
+	cpu->wanted_count = 0;
 }
 
-/* Returns the line's place in L1, or NULL. */
-static inline const struct slot *look_up(struct cpu *cpu, uint32_t line)
+/* With @to_write, a clean line is no hit: it has to be fetched, and the policy sees it then. */
+static inline bool look_up(struct cpu *cpu, uint32_t line, bool to_write)
 {
 	unsigned way = cache_holds(cpu->l1, line);
 
-	if (!way)
-		return NULL;
-
-	struct slot *slot = cache_hit(cpu->l1, line, way);
-
-	slot->touched = true;
-	return slot;
+	if (!way || (to_write && !cache_home(cpu->l1, L1D, line)[way - 1].dirty))
+		return false;
+	touch(cpu, cache_hit(cpu->l1, L1D, &cpu->requester, line, way));
+	return true;
 }
 
-struct load {
-	bool hit;
-	uint32_t line, next, strided;
-};
-
-/* The part of a load that stays within its core. */
-static inline struct load observe(struct cpu *cpu, uint64_t pc, uint64_t address)
+/* The part of a load that stays within its core. True for a hit. */
+static inline bool observe(struct cpu *cpu, uint64_t pc, uint64_t address)
 {
 	uint32_t line = line_of(cpu, address);
-	struct load load = { look_up(cpu, line), line, line, line };
+	bool hit = look_up(cpu, line, false);
+	unsigned on = enabled(cpu);
 
 	address = (uint64_t)line << LINE_BITS | address % LINE_BYTES;
 	stall(cpu, cpu->hit_stall);
-	if (enabled(cpu) & PREFETCH_STRIDE)
-		load.strided = stride_observe(&cpu->core->stride, pc, address);
-	if (enabled(cpu) & PREFETCH_NEXT_LINE)
-		load.next = next_line_observe(&cpu->core->next_line, address);
-	return load;
+#define SHOW_LOAD(socket) CALL_IF(on, cpu, socket, load, pc, address)
+	EACH_EXTRA(SHOW_LOAD)
+	return hit;
 }
 
-static inline void complete(struct cpu *cpu, uint64_t pc, struct load load)
+static inline void complete(struct cpu *cpu, uint64_t pc, uint64_t address, bool hit)
 {
-	if (!load.hit || !cache_holds(cpu->l1, load.next) || !cache_holds(cpu->l1, load.strided))
-		fetch_for_load(cpu, pc, load.line, load.hit, load.next, load.strided);
+	if (!hit || cpu->wanted_count)
+		fetch_for_load(cpu, pc, line_of(cpu, address), hit);
 }
 
-static SLOW __attribute__((flatten)) void load_in_full(struct cpu *cpu, uint64_t pc,
-						       uint64_t address)
+static SLOW __attribute__((flatten)) void load_with_lock(struct cpu *cpu, uint64_t pc,
+							 uint64_t address)
 {
-	struct sms_replay replay = {};
-
 	lock_core(cpu);
-	struct load load = observe(cpu, pc, address);
+	bool hit = observe(cpu, pc, address);
 
-	cpu->core->critical |= cpu->scf;
-	if (enabled(cpu) & PREFETCH_SMS)
-		replay = sms_observe(&cpu->core->sms, cpu->l1, pc, load.line);
 	unlock_core(cpu);
-	complete(cpu, pc, load);
-	for (uint64_t left = replay.lines; left; left &= left - 1)
-		if (!cache_holds(cpu->l1, replay.first + __builtin_ctzll(left)))
-			request(cpu, replay.first + __builtin_ctzll(left), false);
+	complete(cpu, pc, address, hit);
 }
 
 void model_load(struct model *model, unsigned index, uint64_t pc, uint64_t address)
 {
 	struct cpu *cpu = &model->cpus[index];
 
-	if (cpu->plain)
-		complete(cpu, pc, observe(cpu, pc, address));
+	if (cpu->has_sibling)
+		load_with_lock(cpu, pc, address);
 	else
-		load_in_full(cpu, pc, address);
+		complete(cpu, pc, address, observe(cpu, pc, address));
 }
 
 void model_load_rest(struct model *model, unsigned cpu, uint64_t address)
@@ -209,21 +210,18 @@ uint64_t model_load_transient(struct model *model, unsigned index, uint64_t addr
 {
 	struct cpu *cpu = &model->cpus[index];
 
-	lock_all(model, index);
-	struct outcome outcome = hierarchy_fetch(&model->caches, cpu->core_index,
-						 line_of(cpu, address), LEVEL_L1, false);
+	lock_to_fetch(cpu);
+	struct outcome outcome = fetch(cpu, line_of(cpu, address), LEVEL_L1, false);
 
 	unlock_all(model);
 	return model->config.l1d.latency + penalty(&model->config, cpu, outcome);
 }
 
-static SLOW void store_in_full(struct cpu *cpu, uint32_t line)
+static SLOW void store_with_lock(struct cpu *cpu, uint32_t line)
 {
 	lock_core(cpu);
-	const struct slot *slot = look_up(cpu, line);
-	bool owned = slot && slot->dirty;
+	bool owned = look_up(cpu, line, true);
 
-	cpu->core->critical |= cpu->scf;
 	unlock_core(cpu);
 	if (!owned)
 		demand(cpu, line, true);
@@ -234,22 +232,18 @@ void model_store(struct model *model, unsigned index, uint64_t address)
 	struct cpu *cpu = &model->cpus[index];
 	uint32_t line = line_of(cpu, address);
 
-	if (cpu->has_sibling | cpu->scf) {
-		store_in_full(cpu, line);
-		return;
-	}
-
-	const struct slot *slot = look_up(cpu, line);
-
-	if (!slot || !slot->dirty)
+	if (cpu->has_sibling)
+		store_with_lock(cpu, line);
+	else if (!look_up(cpu, line, true))
 		demand(cpu, line, true);
 }
 
-void model_prefetch(struct model *model, unsigned cpu, uint64_t address, enum level into,
+void model_prefetch(struct model *model, unsigned index, uint64_t address, enum level into,
 		    bool write)
 {
-	lock_all(model, cpu);
-	hierarchy_fetch(&model->caches, model->cpus[cpu].core_index,
-			line_of(&model->cpus[cpu], address), into, write);
+	struct cpu *cpu = &model->cpus[index];
+
+	lock_to_fetch(cpu);
+	fetch(cpu, line_of(cpu, address), into, write);
 	unlock_all(model);
 }

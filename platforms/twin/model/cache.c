@@ -7,72 +7,75 @@
 
 bool cache_init(struct cache *cache, const struct cache_config *config, size_t lines)
 {
-	*cache = (struct cache){ .set_mask = config_sets(config) - 1,
-				 .ways = config->ways,
-				 .lines = lines };
+	*cache =
+		(struct cache){ .sets = config_sets(config), .ways = config->ways, .lines = lines };
 	cache->slots = aligned_alloc(64, (cache_size(cache) * sizeof(struct slot) + 63) / 64 * 64);
 	cache->directory = sparse_new(lines);
-	if (!cache->slots || !cache->directory)
+	cache->set_of = sparse_new(lines * sizeof(*cache->set_of));
+	if (!cache->slots || !cache->directory || !cache->set_of)
 		return false;
 	for (size_t i = 0; i < cache_size(cache); i++)
 		cache->slots[i] = (struct slot){ .line = NO_LINE };
 	return true;
 }
 
-void cache_split(struct cache *cache, uint64_t address_bits)
-{
-	cache->slice_hash[cache->slice_bits++] = address_bits >> LINE_BITS;
-	cache->set_mask >>= 1;
-}
-
 void cache_release(struct cache *cache)
 {
 	free(cache->slots);
 	sparse_free(cache->directory, cache->lines);
+	sparse_free(cache->set_of, cache->lines * sizeof(*cache->set_of));
 }
 
-static void enter(struct cache *cache, uint32_t line, unsigned way)
+/* A line's ways, copied side by side so that a policy can take them for a set. */
+struct gathered {
+	uint32_t sets[MAX_WAYS];
+	struct slot copies[MAX_WAYS];
+};
+
+static void gather(const struct cache *cache, enum cache_kind kind, const struct requester *by,
+		   uint32_t line, struct gathered *all)
 {
-	if (line != NO_LINE)
-		__atomic_store_n(&cache->directory[line], way, __ATOMIC_RELAXED);
-}
-
-/* The way is packed under the time, so that the search is a minimum without branches. */
-static unsigned oldest_way(const struct slot *set, uint32_t count, uint64_t ways)
-{
-	uint64_t oldest = UINT64_MAX;
-
-	if (!(~ways << (64 - count))) {
-#pragma GCC unroll 4
-		for (uint32_t way = 0; way < count; way++) {
-			uint64_t age = set[way].used * MAX_WAYS + way;
-
-			oldest = age < oldest ? age : oldest;
-		}
-		return oldest % MAX_WAYS;
+	for (unsigned way = 0; way < cache->ways; way++) {
+		all->sets[way] = cache_index(cache, kind, by, line, way);
+		all->copies[way] = cache_set(cache, all->sets[way])[way];
 	}
-	for (ways &= ALL_WAYS >> (64 - count); ways; ways &= ways - 1) {
-		uint64_t age = set[__builtin_ctzll(ways)].used * MAX_WAYS + __builtin_ctzll(ways);
-
-		oldest = age < oldest ? age : oldest;
-	}
-	return oldest % MAX_WAYS;
 }
 
-struct slot *cache_fill(struct cache *cache, uint32_t line, uint64_t ways, struct slot *evicted)
+static void scatter_states(struct cache *cache, const struct gathered *all)
 {
-	struct slot *set = cache_set(cache, line);
-	unsigned way = oldest_way(set, cache->ways, ways);
-
-	*evicted = set[way];
-	enter(cache, evicted->line, 0);
-	set[way] = (struct slot){ .used = ++cache->uses, .line = line };
-	enter(cache, line, way + 1);
-	return &set[way];
+	for (unsigned way = 0; way < cache->ways; way++)
+		cache_set(cache, all->sets[way])[way].state = all->copies[way].state;
 }
 
-void cache_drop(struct cache *cache, struct slot *slot)
+void cache_hit_scattered(struct cache *cache, enum cache_kind kind, const struct requester *by,
+			 uint32_t line, unsigned way)
 {
-	enter(cache, slot->line, 0);
-	*slot = (struct slot){ .line = NO_LINE };
+	struct gathered all;
+
+	gather(cache, kind, by, line, &all);
+	/* Another domain or an earlier key may have put it elsewhere. */
+	bool elsewhere = all.sets[way] != cache->set_of[line];
+	struct slot *set = elsewhere ? cache_set(cache, cache->set_of[line]) : all.copies;
+
+	CALL_OF(kind, replacement, hit, cache->replacement, by, set, way);
+	if (!elsewhere)
+		scatter_states(cache, &all);
+}
+
+struct slot *cache_fill_scattered(struct cache *cache, enum cache_kind kind,
+				  const struct requester *by, uint32_t line, uint64_t ways,
+				  struct slot *evicted)
+{
+	struct gathered all;
+
+	gather(cache, kind, by, line, &all);
+
+	unsigned way = cache_replace(cache, kind, by, all.copies, line, ways, evicted);
+	struct slot *slot = cache_set(cache, all.sets[way]) + way;
+
+	scatter_states(cache, &all);
+	*slot = all.copies[way];
+	cache->set_of[line] = all.sets[way];
+	cache_enter(cache, line, way + 1);
+	return slot;
 }

@@ -1,60 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One set-associative cache with LRU replacement. A line is a physical address over 64. Nothing
- * is searched for: a directory has the way of every line of the guest.
+ * One set-associative cache, whose index function and replacement policy are parts. Nothing is
+ * searched for: a directory has the way of every line of the guest.
  */
 #pragma once
-#include <stddef.h>
-
 #include "config.h"
 
-#define NO_LINE UINT32_MAX
-#define ALL_WAYS UINT64_MAX
-
-struct slot {
-	uint64_t used; /* 0 when empty, so that empty ways fill first */
-	uint32_t line;
-	uint16_t holders; /* in the LLC: the cores that may have a copy */
-	bool dirty;
-	bool touched; /* in an L1D: loaded, stored or filled since the last FASe flush */
+/* Callers name it as a constant, so that only its parts are inlined. */
+enum cache_kind {
+	L1D,
+	L1I,
+	L2,
+	LLC,
 };
+
+#define INLINE static inline __attribute__((always_inline))
+
+#define CALL_OF(kind, role, ...)                         \
+	((kind) == L1D	 ? CALL(l1d_##role, __VA_ARGS__) \
+	 : (kind) == L1I ? CALL(l1i_##role, __VA_ARGS__) \
+	 : (kind) == L2	 ? CALL(l2_##role, __VA_ARGS__)  \
+			 : CALL(llc_##role, __VA_ARGS__))
+#define SOCKET_OF(kind, role) (SOCKET_l1d_##role + (kind) * (SOCKET_l1i_index - SOCKET_l1d_index))
 
 struct cache {
 	struct slot *slots;
 	uint8_t *directory; /* by line: one more than its way, or 0 */
-	uint64_t uses;
-	uint32_t set_mask, ways; /* the mask is of the sets in one slice */
-	uint32_t slice_bits, slice_hash[MAX_SLICE_BITS];
+	uint32_t *set_of;   /* by line, unless the index is plain */
+	void *replacement, *index;
+	uint32_t sets, ways;
 	size_t lines; /* of the guest */
 };
 
 bool cache_init(struct cache *cache, const struct cache_config *config, size_t lines);
-/* Halves the slices of an empty cache. The parity of @address_bits picks a line's half. */
-void cache_split(struct cache *cache, uint64_t address_bits);
 void cache_release(struct cache *cache);
 
-/* Puts @line, which must be absent, into a way of the mask @ways. @evicted gets what was there. */
-struct slot *cache_fill(struct cache *cache, uint32_t line, uint64_t ways, struct slot *evicted);
-void cache_drop(struct cache *cache, struct slot *slot);
+/* For an index that is not plain, under which the ways of a line may lie in different sets. */
+void cache_hit_scattered(struct cache *cache, enum cache_kind kind, const struct requester *by,
+			 uint32_t line, unsigned way);
+struct slot *cache_fill_scattered(struct cache *cache, enum cache_kind kind,
+				  const struct requester *by, uint32_t line, uint64_t ways,
+				  struct slot *evicted);
 
 static inline size_t cache_size(const struct cache *cache)
 {
-	return (((size_t)cache->set_mask + 1) << cache->slice_bits) * cache->ways;
+	return (size_t)cache->sets * cache->ways;
 }
 
-/* The number of the line's set, counted across all slices. */
-static inline size_t cache_index(const struct cache *cache, uint32_t line)
+/* A number that is too high wraps around. */
+static inline struct slot *cache_set(const struct cache *cache, uint32_t set)
 {
-	size_t index = line & cache->set_mask;
-
-	for (uint32_t bit = 0; bit < cache->slice_bits; bit++)
-		index = index << 1 | __builtin_parity(line & cache->slice_hash[bit]);
-	return index;
-}
-
-static inline struct slot *cache_set(const struct cache *cache, uint32_t line)
-{
-	return cache->slots + cache_index(cache, line) * cache->ways;
+	return cache->slots + (size_t)(set & (cache->sets - 1)) * cache->ways;
 }
 
 /* One more than the line's way, or 0. Needs no lock: a stale answer was true a moment ago. */
@@ -63,40 +59,100 @@ static inline unsigned cache_holds(const struct cache *cache, uint32_t line)
 	return __atomic_load_n(&cache->directory[line], __ATOMIC_RELAXED);
 }
 
+static inline void cache_enter(struct cache *cache, uint32_t line, unsigned way)
+{
+	if (line != NO_LINE)
+		__atomic_store_n(&cache->directory[line], way, __ATOMIC_RELAXED);
+}
+
+/* The set of a line that is cached. */
+INLINE struct slot *cache_home(const struct cache *cache, enum cache_kind kind, uint32_t line)
+{
+	uint32_t set = CALL_OF(kind, index, is_plain)
+			       ? CALL_OF(kind, index, set, cache->index, NULL, line, 0)
+			       : cache->set_of[line];
+
+	return cache->slots + (size_t)set * cache->ways;
+}
+
+/* The set in which @line would now go into @way. */
+INLINE uint32_t cache_index(const struct cache *cache, enum cache_kind kind,
+			    const struct requester *by, uint32_t line, unsigned way)
+{
+	uint32_t set = CALL_OF(kind, index, set, cache->index, by, line, way);
+
+	if (set >= cache->sets)
+		socket_fail(SOCKET_OF(kind, index), "named set %u, and its cache has 0 to %u", set,
+			    cache->sets - 1);
+	return set;
+}
+
 /* Looks without changing the order of replacement. The machine may lack @cache. */
-static inline struct slot *cache_find(const struct cache *cache, uint32_t line)
+INLINE struct slot *cache_find(const struct cache *cache, enum cache_kind kind, uint32_t line)
 {
 	unsigned way = cache->ways ? cache_holds(cache, line) : 0;
 
-	return way ? cache_set(cache, line) + way - 1 : NULL;
+	return way ? cache_home(cache, kind, line) + way - 1 : NULL;
 }
 
-static inline struct slot *cache_use(struct cache *cache, uint32_t line)
+/* @way is what cache_holds() said. */
+INLINE struct slot *cache_hit(struct cache *cache, enum cache_kind kind, const struct requester *by,
+			      uint32_t line, unsigned way)
 {
-	struct slot *slot = cache_find(cache, line);
+	struct slot *set = cache_home(cache, kind, line);
 
-	if (slot)
-		slot->used = ++cache->uses;
-	return slot;
+	if (CALL_OF(kind, index, is_plain))
+		CALL_OF(kind, replacement, hit, cache->replacement, by, set, way - 1);
+	else
+		cache_hit_scattered(cache, kind, by, line, way - 1);
+	return set + way - 1;
 }
 
-/* Whether cache_hit() would leave the order of the set as it is. Needs no lock either. */
-static inline bool cache_is_newest(const struct cache *cache, uint32_t line, unsigned way)
+INLINE struct slot *cache_use(struct cache *cache, enum cache_kind kind, const struct requester *by,
+			      uint32_t line)
 {
-	const struct slot *set = &cache->slots[(size_t)(line & cache->set_mask) * cache->ways];
-	uint64_t own = __atomic_load_n(&set[way - 1].used, __ATOMIC_RELAXED);
-	bool newest = true;
+	unsigned way = cache_holds(cache, line);
 
-	for (uint32_t other = 0; other < cache->ways; other++)
-		newest &= __atomic_load_n(&set[other].used, __ATOMIC_RELAXED) <= own;
-	return newest;
+	return way ? cache_hit(cache, kind, by, line, way) : NULL;
 }
 
-/* cache_use() for an L1, which has no slices, given what cache_holds() said. */
-static inline struct slot *cache_hit(struct cache *cache, uint32_t line, unsigned way)
+/* Puts @line into the way of @set that the policy chooses, and returns that. */
+INLINE unsigned cache_replace(struct cache *cache, enum cache_kind kind, const struct requester *by,
+			      struct slot *set, uint32_t line, uint64_t ways, struct slot *evicted)
 {
-	struct slot *slot = &cache->slots[(line & cache->set_mask) * cache->ways + way - 1];
+	ways &= ALL_WAYS >> (MAX_WAYS - cache->ways);
 
-	__atomic_store_n(&slot->used, ++cache->uses, __ATOMIC_RELAXED);
-	return slot;
+	unsigned way = CALL_OF(kind, replacement, victim, cache->replacement, by, set, ways);
+
+	if (way >= MAX_WAYS || !(ways >> way & 1))
+		socket_fail(SOCKET_OF(kind, replacement),
+			    "named way %u, and the ways that it may choose are the bits of %#llx",
+			    way, (unsigned long long)ways);
+	*evicted = set[way];
+	cache_enter(cache, evicted->line, 0);
+	set[way] = (struct slot){ .state = evicted->state, .line = line };
+	CALL_OF(kind, replacement, fill, cache->replacement, by, set, way);
+	return way;
+}
+
+/* Puts @line, which must be absent, into a way of the mask @ways. @evicted gets what was there. */
+INLINE struct slot *cache_fill(struct cache *cache, enum cache_kind kind,
+			       const struct requester *by, uint32_t line, uint64_t ways,
+			       struct slot *evicted)
+{
+	if (!CALL_OF(kind, index, is_plain))
+		return cache_fill_scattered(cache, kind, by, line, ways, evicted);
+
+	struct slot *set = cache_set(cache, cache_index(cache, kind, by, line, 0));
+	unsigned way = cache_replace(cache, kind, by, set, line, ways, evicted);
+
+	cache_enter(cache, line, way + 1);
+	return &set[way];
+}
+
+INLINE void cache_drop(struct cache *cache, enum cache_kind kind, struct slot *slot)
+{
+	cache_enter(cache, slot->line, 0);
+	*slot = (struct slot){ .state = slot->state, .line = NO_LINE };
+	CALL_OF(kind, replacement, drop, cache->replacement, slot);
 }

@@ -5,14 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cat.h"
 #include "dram.h"
-#include "sms.h"
-#include "stream.h"
-#include "stride.h"
 
 #define FIELD(name) { #name "=", offsetof(struct config, name) }
-#define SLICE_BIT(n) { "slice_hash.bit" #n "=", offsetof(struct config, slice_hash[n]) }
 
 static const struct {
 	const char *prefix;
@@ -41,11 +36,6 @@ static const struct {
 	FIELD(llc.size_kib),
 	FIELD(llc.ways),
 	FIELD(llc.latency),
-	SLICE_BIT(0),
-	SLICE_BIT(1),
-	SLICE_BIT(2),
-	FIELD(cat.classes),
-	FIELD(cat.min_ways),
 	FIELD(memory.size_mib),
 	FIELD(memory.latency),
 	FIELD(memory.snoop),
@@ -55,24 +45,7 @@ static const struct {
 	FIELD(flush.clwb_evicts),
 	FIELD(flush.l1d),
 	FIELD(flush.all),
-	FIELD(fase.visit),
-	FIELD(fase.writeback),
 	FIELD(prefetch.shared_control),
-	FIELD(prefetch.next_line),
-	FIELD(prefetch.adjacent),
-	FIELD(prefetch.stride.entries),
-	FIELD(prefetch.stride.pc_bits),
-	FIELD(prefetch.stride.trigger),
-	FIELD(prefetch.stride.max_bytes),
-	FIELD(prefetch.stream.entries),
-	FIELD(prefetch.stream.trigger),
-	FIELD(prefetch.stream.window),
-	FIELD(prefetch.stream.degree),
-	FIELD(prefetch.stream.distance),
-	FIELD(prefetch.sms.entries),
-	FIELD(prefetch.sms.generations),
-	FIELD(prefetch.sms.pc_bits),
-	FIELD(prefetch.sms.region_bytes),
 	FIELD(speculation.instructions),
 	FIELD(speculation.min_latency),
 	FIELD(speculation.fault_cycles),
@@ -109,6 +82,12 @@ bool config_set(struct config *config, const char *assignment)
 			strtoull(assignment + length, &end, 0);
 		return end != assignment + length && !*end;
 	}
+	for (enum socket socket = 0; socket < SOCKETS; socket++) {
+		size_t length = strlen(socket_names[socket]);
+
+		if (!strncmp(assignment, socket_names[socket], length) && assignment[length] == '=')
+			return (config->parts[socket] = assignment + length + 1);
+	}
 	return false;
 }
 
@@ -122,19 +101,6 @@ static bool geometry_is_sound(const struct cache_config *cache)
 static bool cache_is_sound(const struct cache_config *cache)
 {
 	return geometry_is_sound(cache) && cache->latency;
-}
-
-static bool cat_is_sound(const struct config *config)
-{
-	return config->cat.classes <= CAT_MAX_CLASSES && config->cat.min_ways &&
-	       config->cat.min_ways <= config->llc.ways && config->llc.ways <= CAT_MAX_WAYS;
-}
-
-static bool sms_is_sound(const struct sms_config *sms)
-{
-	return sms->entries <= LRU_MAX_ENTRIES && sms->generations &&
-	       sms->generations <= LRU_MAX_ENTRIES && sms->pc_bits <= MAX_PC_BITS &&
-	       sms->region_bytes > LINE_BYTES && PAGE_BYTES % sms->region_bytes == 0;
 }
 
 static bool dram_is_sound(const struct config *config)
@@ -156,21 +122,8 @@ const char *config_problem(const struct config *config)
 	    (config->llc.ways && !cache_is_sound(&config->llc)) ||
 	    (config->l1i.ways && !geometry_is_sound(&config->l1i)))
 		return "a cache needs a latency, and a number of sets that is a power of two";
-	if (!config->llc.ways &&
-	    (config->cpus > 1 || config->l2.ways || config->l1i.ways || config_slice_bits(config)))
+	if (!config->llc.ways && (config->cpus > 1 || config->l2.ways || config->l1i.ways))
 		return "a machine without an LLC has one CPU, and no cache but its L1D";
-	if (config->llc.ways && !(config_sets(&config->llc) >> config_slice_bits(config)))
-		return "the LLC has more slices than sets";
-	if (config->cat.classes && !cat_is_sound(config))
-		return "CAT's classes or ways are out of range";
-	if (config->prefetch.stride.entries > STRIDE_MAX_ENTRIES ||
-	    config->prefetch.stride.pc_bits > MAX_PC_BITS)
-		return "the stride prefetcher is too large";
-	if (config->prefetch.stream.entries > LRU_MAX_ENTRIES ||
-	    config->prefetch.stream.degree > STREAM_MAX_DEGREE)
-		return "the stream prefetcher is too large";
-	if (config->prefetch.sms.entries && !sms_is_sound(&config->prefetch.sms))
-		return "the SMS prefetcher is too large, or its regions do not divide a page";
 	if (config->speculation.pc_bits > MAX_PC_BITS)
 		return "the branch predictor is too large";
 	if (config->dram.banks && !dram_is_sound(config))

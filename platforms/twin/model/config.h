@@ -1,38 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The parameters of a machine. Names are those of the machine file; times are in cycles. */
 #pragma once
-#include <stdbool.h>
-#include <stdint.h>
-
-#define MAX_CPUS 16
-#define MAX_WAYS 64
-#define LINE_BITS 6
-#define LINE_BYTES (1u << LINE_BITS)
-#define PAGE_BITS 12
-#define PAGE_BYTES (1u << PAGE_BITS)
-#define PAGE_LINES (PAGE_BYTES / LINE_BYTES)
-/* QEMU shares translated code between mappings, so only a page offset of the PC is certain. */
-#define MAX_PC_BITS PAGE_BITS
-#define MAX_SLICE_BITS 3
+#include "sockets.h"
 
 struct cache_config {
 	uint64_t size_kib, ways, latency;
-};
-
-struct cat_config {
-	uint64_t classes, min_ways;
-};
-
-struct stride_config {
-	uint64_t entries, pc_bits, trigger, max_bytes;
-};
-
-struct stream_config {
-	uint64_t entries, trigger, window, degree, distance;
-};
-
-struct sms_config {
-	uint64_t entries, generations, pc_bits, region_bytes;
 };
 
 struct speculation_config {
@@ -55,9 +27,10 @@ struct config {
 	} cpu;
 	struct cache_config l1d, l2, llc; /* an L2 or LLC that the machine lacks has no ways */
 	struct cache_config l1i;	  /* no ways: instruction fetch is not modelled */
-	/* For each bit of the LLC's slice number, the address bits whose parity it is. */
-	uint64_t slice_hash[MAX_SLICE_BITS];
-	struct cat_config cat; /* no classes: the machine has none */
+	bool llc_inclusive, llc_hashed;	  /* model_new() finds these out */
+	/* By socket, "NAME:PARAMETER=NUMBER:...". With NULL, a part that is linked in stays idle.
+	 */
+	const char *parts[SOCKETS];
 	struct {
 		uint64_t size_mib, latency, snoop, writeback;
 	} memory;
@@ -65,13 +38,7 @@ struct config {
 		uint64_t latency, cached, clwb_evicts, l1d, all;
 	} flush;
 	struct {
-		uint64_t visit, writeback; /* no cost of a visit: the machine has no FASe */
-	} fase;
-	struct {
-		uint64_t shared_control, next_line, adjacent;
-		struct stride_config stride;
-		struct stream_config stream;
-		struct sms_config sms;
+		uint64_t shared_control;
 	} prefetch;
 	struct speculation_config speculation; /* no instructions: the machine has none */
 	struct dram_config dram;	       /* no banks: every load from RAM is alike */
@@ -83,7 +50,7 @@ struct config {
 	} noise;
 };
 
-/* Applies one "name=number". False if the name is unknown or the number malformed. */
+/* Applies "name=number", or "socket=part", which has to last. False if it is neither. */
 bool config_set(struct config *config, const char *assignment);
 
 /* Why no model can be made from @config, or NULL if one can. */
@@ -102,23 +69,4 @@ static inline uint64_t config_lines(const struct config *config)
 	while (mebibytes < 4096 + config->memory.size_mib)
 		mebibytes *= 2;
 	return mebibytes << (20 - LINE_BITS);
-}
-
-static inline unsigned config_slice_bits(const struct config *config)
-{
-	unsigned bits = 0;
-
-	while (bits < MAX_SLICE_BITS && config->slice_hash[bits])
-		bits++;
-	return bits;
-}
-
-static inline bool config_has_fase(const struct config *config)
-{
-	return config->fase.visit;
-}
-
-static inline bool same_page(uint64_t line, uint64_t other)
-{
-	return line / PAGE_LINES == other / PAGE_LINES;
 }

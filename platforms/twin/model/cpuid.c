@@ -38,7 +38,8 @@ static void amend_cache(const struct config *config, uint32_t subleaf, struct cp
 		describe(&config->l2, 2, CACHE_UNIFIED, config->threads_per_core, answer);
 	} else if (subleaf == 3) {
 		describe(&config->llc, 3, CACHE_UNIFIED, config->cpus, answer);
-		answer->edx = CACHE_INCLUSIVE | (config_slice_bits(config) ? CACHE_HASHED : 0);
+		answer->edx =
+			config->llc_inclusive * CACHE_INCLUSIVE | config->llc_hashed * CACHE_HASHED;
 	}
 }
 

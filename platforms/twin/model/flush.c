@@ -80,18 +80,3 @@ void model_flush_all(struct model *model, unsigned cpu)
 	unlock_all(model);
 	charge_flush(model, cpu, model->config.flush.all, writebacks);
 }
-
-void model_scflush(struct model *model, unsigned index, enum fase_mode mode)
-{
-	const struct config *config = &model->config;
-	const struct cpu *cpu = &model->cpus[index];
-
-	lock_all(model, index);
-	struct fase_work work =
-		fase_flush(&model->caches, cpu->core_index, mode, cpu->core->critical);
-
-	cpu->core->critical = false;
-	unlock_all(model);
-	model_stall(model, index,
-		    work.visited * config->fase.visit + work.writebacks * config->fase.writeback);
-}

@@ -12,11 +12,7 @@ bool hierarchy_init(struct hierarchy *caches, const struct config *config, unsig
 		     !cache_init(&caches->core[core].l1i, &config->l1i, lines)) ||
 		    (config->l2.ways && !cache_init(&caches->core[core].l2, &config->l2, lines)))
 			return false;
-	if (config->llc.ways && !cache_init(&caches->llc, &config->llc, lines))
-		return false;
-	for (unsigned bit = 0; bit < config_slice_bits(config); bit++)
-		cache_split(&caches->llc, config->slice_hash[bit]);
-	return true;
+	return !config->llc.ways || cache_init(&caches->llc, &config->llc, lines);
 }
 
 void hierarchy_release(struct hierarchy *caches)
@@ -30,16 +26,16 @@ void hierarchy_release(struct hierarchy *caches)
 }
 
 /* Moves the changes in a private copy to @shared. True if the copy was changed or is dropped. */
-static bool recall_copy(struct cache *cache, struct slot *shared, bool evict)
+INLINE bool recall_copy(struct cache *cache, enum cache_kind kind, struct slot *shared, bool evict)
 {
-	struct slot *copy = cache_find(cache, shared->line);
+	struct slot *copy = cache_find(cache, kind, shared->line);
 
 	if (!copy || !(copy->dirty || evict))
 		return false;
 	shared->dirty |= copy->dirty;
 	copy->dirty = false;
 	if (evict)
-		cache_drop(cache, copy);
+		cache_drop(cache, kind, copy);
 	return true;
 }
 
@@ -50,9 +46,9 @@ static bool recall(struct hierarchy *caches, struct slot *shared, unsigned cores
 	for (unsigned left = shared->holders & cores; left; left &= left - 1) {
 		struct private_caches *holder = &caches->core[__builtin_ctz(left)];
 
-		recalled |= recall_copy(&holder->l1, shared, evict);
-		recalled |= recall_copy(&holder->l1i, shared, evict);
-		recalled |= recall_copy(&holder->l2, shared, evict);
+		recalled |= recall_copy(&holder->l1, L1D, shared, evict);
+		recalled |= recall_copy(&holder->l1i, L1I, shared, evict);
+		recalled |= recall_copy(&holder->l2, L2, shared, evict);
 	}
 	if (evict)
 		shared->holders &= ~cores;
@@ -67,39 +63,100 @@ static uint64_t reach_memory(const struct hierarchy *caches, uint32_t line)
 /* L2 does not include L1, so a line from L1 may have to go on to the LLC. */
 static void write_back(struct hierarchy *caches, struct cache *l2, uint32_t line)
 {
-	struct slot *below = l2 ? cache_find(l2, line) : NULL;
+	struct slot *below = l2 ? cache_find(l2, L2, line) : NULL;
 
 	if (!below)
-		below = cache_find(&caches->llc, line);
+		below = cache_find(&caches->llc, LLC, line);
 	if (below)
 		below->dirty = true;
 	else
 		reach_memory(caches, line);
 }
 
+/* The cores, of those in @cores, that have a copy of @line. */
+static unsigned holders_of(const struct hierarchy *caches, unsigned cores, uint32_t line)
+{
+	unsigned holders = 0;
+
+	for (cores &= (1u << caches->cores) - 1; cores; cores &= cores - 1) {
+		const struct private_caches *own = &caches->core[__builtin_ctz(cores)];
+
+		if (cache_holds(&own->l1, line) ||
+		    (own->l1i.ways && cache_holds(&own->l1i, line)) ||
+		    (own->l2.ways && cache_holds(&own->l2, line)))
+			holders |= cores & -cores;
+	}
+	return holders;
+}
+
+/* The LLC's slot for @line. Where the LLC has let go of a line that cores still have, @spare. */
+static struct slot *shared_slot(struct hierarchy *caches, uint32_t line, struct slot *spare)
+{
+	struct slot *shared = cache_find(&caches->llc, LLC, line);
+
+	if (shared || !caches->llc.ways)
+		return shared;
+	*spare = (struct slot){ .line = line, .holders = holders_of(caches, ~0u, line) };
+	return spare->holders ? spare : NULL;
+}
+
+static void leave_llc(struct hierarchy *caches, struct slot *evicted)
+{
+	if (evicted->holders && CALL(llc_inclusion, recalls, caches->inclusion, evicted))
+		recall(caches, evicted, ~0u, true);
+}
+
 static void fetch_shared(struct hierarchy *caches, unsigned core, uint32_t line,
 			 struct outcome *outcome)
 {
-	struct slot *shared, evicted;
+	struct slot *shared, evicted = {};
 
+	outcome->found = LEVEL_MEMORY;
 	if (!caches->llc.ways) {
-		outcome->found = LEVEL_MEMORY;
 		outcome->saved = reach_memory(caches, line);
 		return;
 	}
-	shared = cache_use(&caches->llc, line);
-	outcome->found = shared ? LEVEL_LLC : LEVEL_MEMORY;
+	outcome->saved = -CALL(llc_index, visit, caches->llc.index, caches->by);
+	shared = cache_use(&caches->llc, LLC, caches->by, line);
 	if (shared) {
-		outcome->snooped = recall(caches, shared, ~(1u << core), false);
+		outcome->found = LEVEL_LLC;
 	} else {
-		shared = cache_fill(&caches->llc, line, caches->llc_ways, &evicted);
-		recall(caches, &evicted, ~0u, true);
-		outcome->writebacks += evicted.dirty;
-		outcome->saved = reach_memory(caches, line);
+		shared =
+			cache_fill(&caches->llc, LLC, caches->by, line, caches->llc_ways, &evicted);
+		leave_llc(caches, &evicted);
+		shared->holders = holders_of(caches, ~(1u << core), line);
+		if (shared->holders)
+			outcome->found = LEVEL_LLC;
+	}
+	if (outcome->found == LEVEL_LLC)
+		outcome->snooped = recall(caches, shared, ~(1u << core), false);
+	else
+		outcome->saved += reach_memory(caches, line);
+	if (evicted.dirty) {
+		outcome->writebacks++;
+		reach_memory(caches, evicted.line);
+	}
+	shared->holders |= 1u << core;
+}
+
+void hierarchy_reindex(struct hierarchy *caches, uint32_t set)
+{
+	struct cache *llc = &caches->llc;
+
+	for (unsigned way = 0; way < llc->ways; way++) {
+		struct slot *slot = cache_set(llc, set) + way, moved = *slot, evicted;
+
+		if (moved.line == NO_LINE ||
+		    cache_index(llc, LLC, caches->by, moved.line, way) == set)
+			continue;
+		cache_drop(llc, LLC, slot);
+		slot = cache_fill(llc, LLC, caches->by, moved.line, ALL_WAYS, &evicted);
+		slot->holders = moved.holders;
+		slot->dirty = moved.dirty;
+		leave_llc(caches, &evicted);
 		if (evicted.dirty)
 			reach_memory(caches, evicted.line);
 	}
-	shared->holders |= 1u << core;
 }
 
 static void fetch_l2(struct hierarchy *caches, unsigned core, uint32_t line,
@@ -113,10 +170,10 @@ static void fetch_l2(struct hierarchy *caches, unsigned core, uint32_t line,
 		return;
 	}
 	outcome->found = LEVEL_L2;
-	if (cache_use(l2, line))
+	if (cache_use(l2, L2, caches->by, line))
 		return;
 	fetch_shared(caches, core, line, outcome);
-	cache_fill(l2, line, ALL_WAYS, &evicted);
+	cache_fill(l2, L2, caches->by, line, ALL_WAYS, &evicted);
 	if (evicted.dirty) {
 		write_back(caches, NULL, evicted.line);
 		outcome->writebacks++;
@@ -128,30 +185,29 @@ struct outcome hierarchy_fetch(struct hierarchy *caches, unsigned core, uint32_t
 {
 	struct private_caches *own = &caches->core[core];
 	struct outcome outcome = { .found = LEVEL_L1 };
-	struct slot *slot, evicted;
+	struct slot *slot, evicted, spare;
 
 	if (into == LEVEL_L2) {
 		fetch_l2(caches, core, line, &outcome);
 		return outcome;
 	}
-	slot = cache_use(&own->l1, line);
+	slot = cache_use(&own->l1, L1D, caches->by, line);
 	if (!slot) {
 		fetch_l2(caches, core, line, &outcome);
-		slot = cache_fill(&own->l1, line, ALL_WAYS, &evicted);
+		slot = cache_fill(&own->l1, L1D, caches->by, line, ALL_WAYS, &evicted);
 		if (evicted.dirty) {
 			write_back(caches, &own->l2, evicted.line);
 			outcome.writebacks++;
 		}
 	}
-	slot->touched = true;
 	if (write && !slot->dirty) {
-		struct slot *code = cache_find(&own->l1i, line);
+		struct slot *code = cache_find(&own->l1i, L1I, line);
 
 		if (code)
-			cache_drop(&own->l1i, code);
+			cache_drop(&own->l1i, L1I, code);
 		if (caches->cores > 1)
-			outcome.snooped |=
-				recall(caches, cache_find(&caches->llc, line), ~(1u << core), true);
+			outcome.snooped |= recall(caches, shared_slot(caches, line, &spare),
+						  ~(1u << core), true);
 		slot->dirty = true;
 	}
 	return outcome;
@@ -166,8 +222,8 @@ static bool flush_slot(struct hierarchy *caches, struct slot *shared, bool evict
 	if (dirty)
 		reach_memory(caches, shared->line);
 	shared->dirty = false;
-	if (evict)
-		cache_drop(&caches->llc, shared);
+	if (evict && shared->line != NO_LINE && cache_holds(&caches->llc, shared->line))
+		cache_drop(&caches->llc, LLC, shared);
 	return dirty;
 }
 
@@ -179,13 +235,13 @@ static bool flush_l1_slot(struct hierarchy *caches, unsigned core, struct slot *
 		write_back(caches, &caches->core[core].l2, slot->line);
 	slot->dirty = false;
 	if (evict)
-		cache_drop(&caches->core[core].l1, slot);
+		cache_drop(&caches->core[core].l1, L1D, slot);
 	return dirty;
 }
 
 static struct outcome flush_only_copy(struct hierarchy *caches, uint32_t line, bool evict)
 {
-	struct slot *slot = cache_find(&caches->core[0].l1, line);
+	struct slot *slot = cache_find(&caches->core[0].l1, L1D, line);
 
 	if (!slot)
 		return (struct outcome){ .found = LEVEL_MEMORY };
@@ -195,7 +251,7 @@ static struct outcome flush_only_copy(struct hierarchy *caches, uint32_t line, b
 
 struct outcome hierarchy_flush(struct hierarchy *caches, uint32_t line, bool evict)
 {
-	struct slot *shared = cache_find(&caches->llc, line);
+	struct slot spare, *shared = shared_slot(caches, line, &spare);
 
 	if (!caches->llc.ways)
 		return flush_only_copy(caches, line, evict);
@@ -207,9 +263,12 @@ struct outcome hierarchy_flush(struct hierarchy *caches, uint32_t line, bool evi
 
 unsigned hierarchy_clean_to_llc(struct hierarchy *caches, uint32_t line)
 {
-	struct slot *shared = cache_find(&caches->llc, line);
+	struct slot spare = {}, *shared = shared_slot(caches, line, &spare);
+	bool recalled = shared && recall(caches, shared, ~0u, false);
 
-	return shared && recall(caches, shared, ~0u, false);
+	if (spare.dirty)
+		reach_memory(caches, line);
+	return recalled;
 }
 
 struct outcome hierarchy_fetch_code(struct hierarchy *caches, unsigned core, uint32_t line)
@@ -218,12 +277,12 @@ struct outcome hierarchy_fetch_code(struct hierarchy *caches, unsigned core, uin
 	struct outcome outcome = { .found = LEVEL_L1 };
 	struct slot *data, evicted;
 
-	if (cache_use(&own->l1i, line))
+	if (cache_use(&own->l1i, L1I, caches->by, line))
 		return outcome;
 	fetch_l2(caches, core, line, &outcome);
-	cache_fill(&own->l1i, line, ALL_WAYS, &evicted);
+	cache_fill(&own->l1i, L1I, caches->by, line, ALL_WAYS, &evicted);
 	/* Code that was just written comes by way of L2, and the next store must own it anew. */
-	data = cache_find(&own->l1, line);
+	data = cache_find(&own->l1, L1D, line);
 	if (data)
 		outcome.writebacks += flush_l1_slot(caches, core, data, false);
 	return outcome;
@@ -248,20 +307,32 @@ unsigned hierarchy_flush_l1(struct hierarchy *caches, unsigned core)
 	return writebacks;
 }
 
-unsigned hierarchy_flush_all(struct hierarchy *caches)
+static unsigned flush_lines_of(struct hierarchy *caches, const struct cache *cache)
 {
 	unsigned writebacks = 0;
 
-	if (!caches->llc.ways)
-		return hierarchy_flush_l1(caches, 0);
-	for (size_t i = 0; i < cache_size(&caches->llc); i++)
-		writebacks += flush_slot(caches, &caches->llc.slots[i], true);
+	for (size_t i = 0; i < cache_size(cache); i++)
+		if (cache->slots[i].line != NO_LINE)
+			writebacks +=
+				hierarchy_flush(caches, cache->slots[i].line, true).writebacks;
 	return writebacks;
 }
 
-static bool dirty_in(const struct cache *cache, uint32_t line)
+unsigned hierarchy_flush_all(struct hierarchy *caches)
 {
-	const struct slot *slot = cache_find(cache, line);
+	unsigned writebacks = flush_lines_of(caches, &caches->llc);
+
+	for (unsigned core = 0; core < caches->cores; core++) {
+		writebacks += flush_lines_of(caches, &caches->core[core].l1);
+		writebacks += flush_lines_of(caches, &caches->core[core].l1i);
+		writebacks += flush_lines_of(caches, &caches->core[core].l2);
+	}
+	return writebacks;
+}
+
+static bool dirty_in(const struct cache *cache, enum cache_kind kind, uint32_t line)
+{
+	const struct slot *slot = cache_find(cache, kind, line);
 
 	return slot && slot->dirty;
 }
@@ -269,17 +340,17 @@ static bool dirty_in(const struct cache *cache, uint32_t line)
 bool hierarchy_is_dirty(const struct hierarchy *caches, uint32_t line)
 {
 	for (unsigned core = 0; core < caches->cores; core++)
-		if (dirty_in(&caches->core[core].l1, line) ||
-		    dirty_in(&caches->core[core].l2, line))
+		if (dirty_in(&caches->core[core].l1, L1D, line) ||
+		    dirty_in(&caches->core[core].l2, L2, line))
 			return true;
-	return dirty_in(&caches->llc, line);
+	return dirty_in(&caches->llc, LLC, line);
 }
 
 enum level hierarchy_level(const struct hierarchy *caches, unsigned core, uint32_t line)
 {
-	if (cache_find(&caches->core[core].l1, line))
+	if (cache_find(&caches->core[core].l1, L1D, line))
 		return LEVEL_L1;
-	if (cache_find(&caches->core[core].l2, line))
+	if (cache_find(&caches->core[core].l2, L2, line))
 		return LEVEL_L2;
-	return cache_find(&caches->llc, line) ? LEVEL_LLC : LEVEL_MEMORY;
+	return cache_find(&caches->llc, LLC, line) ? LEVEL_LLC : LEVEL_MEMORY;
 }

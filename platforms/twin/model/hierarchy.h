@@ -1,18 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Write-back caches kept coherent: an L1D and perhaps an L1I and an L2 for each core, under an
- * inclusive LLC. A line that is dirty in a core's caches is in no other core's. Without an LLC
+ * Write-back caches kept coherent: an L1D and perhaps an L1I and an L2 for each core, under one
+ * LLC. A line that is dirty in a core's caches is in no other core's. Without an LLC
  * there is one core, whose L1D sits directly on memory. The caller does the locking.
  */
 #pragma once
 #include "cache.h"
-
-enum level {
-	LEVEL_L1,
-	LEVEL_L2,
-	LEVEL_LLC,
-	LEVEL_MEMORY,
-};
 
 struct private_caches {
 	_Alignas(64) struct cache l1;
@@ -24,7 +17,9 @@ struct hierarchy {
 	/* If set, is told of each line read from memory or written to it. Returns cycles saved. */
 	uint64_t (*to_memory)(void *context, uint32_t line);
 	void *context;
-	uint64_t llc_ways; /* the mask of ways that whoever now fetches may fill */
+	const struct requester *by; /* whoever holds the locks */
+	uint64_t llc_ways;	    /* the mask of ways that it may fill */
+	void *inclusion;
 	struct cache llc;
 	struct private_caches core[MAX_CPUS];
 };
@@ -34,7 +29,7 @@ struct outcome {
 	enum level found;
 	bool snooped; /* another core had to give the line up */
 	unsigned writebacks;
-	unsigned saved; /* cycles, by finding a DRAM row open */
+	int saved; /* cycles, by finding a DRAM row open, less those that the index took */
 };
 
 bool hierarchy_init(struct hierarchy *caches, const struct config *config, unsigned cores);
@@ -47,6 +42,9 @@ struct outcome hierarchy_fetch(struct hierarchy *caches, unsigned core, uint32_t
 
 /* Brings @line into the core's L1I. */
 struct outcome hierarchy_fetch_code(struct hierarchy *caches, unsigned core, uint32_t line);
+
+/* Moves the lines of a set of the LLC to where its index now puts them. */
+void hierarchy_reindex(struct hierarchy *caches, uint32_t set);
 
 /* Writes @line to memory if it is dirty anywhere, and with @evict drops every copy. */
 struct outcome hierarchy_flush(struct hierarchy *caches, uint32_t line, bool evict);

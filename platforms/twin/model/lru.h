@@ -1,34 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The keys of a fully associative table with LRU replacement. No operation searches. */
 #pragma once
-#include <stdbool.h>
-
-#include "sparse.h"
+#include "services.h"
 
 #define LRU_MAX_ENTRIES 64
 
 /* Entries are numbered from 1, and form a ring with entry 0, whose `older` is the newest. */
 struct lru {
 	uint8_t *entry_of; /* by key; 0 for none */
-	size_t key_count;
 	uint8_t older[LRU_MAX_ENTRIES + 1], newer[LRU_MAX_ENTRIES + 1];
 	uint32_t keys[LRU_MAX_ENTRIES + 1];
 };
 
-static inline bool lru_init(struct lru *lru, unsigned entries, size_t key_count)
+static inline void lru_init(struct lru *lru, const struct place *place, unsigned entries,
+			    size_t key_count)
 {
-	*lru = (struct lru){ .entry_of = sparse_new(key_count + 1), .key_count = key_count };
+	lru->entry_of = twin_memory(place, key_count + 1);
 	for (unsigned i = 0; i <= entries; i++) {
 		lru->older[i] = (i + 1) % (entries + 1);
 		lru->newer[lru->older[i]] = i;
 		lru->keys[i] = key_count;
 	}
-	return lru->entry_of;
-}
-
-static inline void lru_release(struct lru *lru)
-{
-	sparse_free(lru->entry_of, lru->key_count + 1);
 }
 
 static inline unsigned lru_renew(struct lru *lru, unsigned entry)

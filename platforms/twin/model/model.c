@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "state.h"
+#include "parts.h"
 
 static uint64_t access_dram(void *context, uint32_t line)
 {
@@ -40,21 +40,6 @@ static bool fit_dram(struct model *model)
 	return true;
 }
 
-static bool fit_prefetchers(struct model *model)
-{
-	const struct config *config = &model->config;
-
-	for (unsigned i = 0; i < model->caches.cores; i++) {
-		struct core *core = &model->cores[i];
-
-		stride_init(&core->stride, &config->prefetch.stride);
-		if (!stream_init(&core->stream, &config->prefetch.stream, config_lines(config)) ||
-		    !sms_init(&core->sms, &config->prefetch.sms, config_lines(config)))
-			return false;
-	}
-	return true;
-}
-
 struct model *model_new(const struct config *config)
 {
 	struct model *model = config_problem(config) ? NULL : aligned_alloc(64, sizeof(*model));
@@ -65,31 +50,26 @@ struct model *model_new(const struct config *config)
 	memset(model, 0, sizeof(*model));
 	model->config = *config;
 	model->threaded = config->cpus > 1;
-	cat_init(&model->cat, config);
-	model->fitted = (config->prefetch.stream.entries ? PREFETCH_STREAM : 0) |
-			(config->prefetch.adjacent ? PREFETCH_ADJACENT : 0) |
-			(config->prefetch.next_line ? PREFETCH_NEXT_LINE : 0) |
-			(config->prefetch.stride.entries ? PREFETCH_STRIDE : 0) |
-			(config->prefetch.sms.entries ? PREFETCH_SMS : 0);
+	model->all_llc_ways = ALL_WAYS >> (MAX_WAYS - (config->llc.ways ?: MAX_WAYS));
 	if (!hierarchy_init(&model->caches, config,
 			    (config->cpus - 1) / config->threads_per_core + 1) ||
-	    !fit_prefetchers(model) || (config->dram.banks && !fit_dram(model))) {
+	    (config->dram.banks && !fit_dram(model))) {
 		model_free(model);
 		return NULL;
 	}
+	parts_start(model);
 	for (unsigned i = 0; i < config->cpus; i++) {
 		struct cpu *cpu = &model->cpus[i];
 
 		cpu->model = model;
-		cpu->index = i;
+		cpu->index = cpu->requester.cpu = i;
 		cpu->core_index = i / config->threads_per_core;
 		cpu->has_sibling = config->threads_per_core > 1 &&
 				   cpu->core_index * config->threads_per_core + 1 < config->cpus;
-		cpu->enabled = model->fitted;
+		cpu->enabled = cpu->fitted = model->fitted;
 		/* The instruction's own cycle is counted with all the others. */
 		cpu->hit_stall = config->l1d.latency - 1;
 		cpu->line_mask = config_lines(config) - 1;
-		model_set_scf(model, i, false);
 		cpu->core = &model->cores[cpu->core_index];
 		cpu->l1 = &model->caches.core[cpu->core_index].l1;
 		cpu->l1i = &model->caches.core[cpu->core_index].l1i;
@@ -103,10 +83,7 @@ struct model *model_new(const struct config *config)
 
 void model_free(struct model *model)
 {
-	for (unsigned i = 0; i < model->caches.cores; i++) {
-		stream_release(&model->cores[i].stream);
-		sms_release(&model->cores[i].sms);
-	}
+	parts_release(model);
 	hierarchy_release(&model->caches);
 	dram_release(&model->dram);
 	free(model);
@@ -130,11 +107,6 @@ const struct board *model_board(const struct model *model)
 struct pipeline *model_pipeline(struct model *model, unsigned cpu)
 {
 	return &model->cpus[cpu].pipeline;
-}
-
-struct cat *model_cat(struct model *model)
-{
-	return &model->cat;
 }
 
 const struct dram *model_dram(const struct model *model)
@@ -175,33 +147,20 @@ void model_disable(struct model *model, unsigned cpu, unsigned prefetchers)
 	for (unsigned i = 0; i < model->config.cpus; i++) {
 		if (i == cpu || (shared && model->cpus[i].core == model->cpus[cpu].core)) {
 			atomic_store(&model->cpus[i].disabled, prefetchers);
-			atomic_store(&model->cpus[i].enabled, model->fitted & ~prefetchers);
+			atomic_store(&model->cpus[i].enabled, parts_enabled(model, prefetchers));
 		}
 	}
 	unlock_core(&model->cpus[cpu]);
 }
 
-bool model_scf(const struct model *model, unsigned cpu)
+void model_set_domain(struct model *model, unsigned cpu, uint64_t domain)
 {
-	return model->cpus[cpu].scf;
-}
-
-void model_set_scf(struct model *model, unsigned index, bool scf)
-{
-	struct cpu *cpu = &model->cpus[index];
-
-	cpu->scf = scf;
-	cpu->plain = !scf && !cpu->has_sibling && !(model->fitted & PREFETCH_SMS);
+	model->cpus[cpu].requester.domain = domain;
 }
 
 struct slot model_l1_slot(const struct model *model, unsigned cpu, uint32_t set, unsigned way)
 {
 	return cache_set(model->cpus[cpu].l1, set)[way];
-}
-
-bool model_clsf_flag(const struct model *model, unsigned cpu)
-{
-	return model->cpus[cpu].core->critical;
 }
 
 enum level model_level(const struct model *model, unsigned cpu, uint64_t address)

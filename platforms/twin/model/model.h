@@ -5,19 +5,9 @@
  */
 #pragma once
 #include "board.h"
-#include "cat.h"
 #include "dram.h"
-#include "fase.h"
 #include "hierarchy.h"
 #include "pipeline.h"
-
-enum prefetcher {
-	PREFETCH_STREAM = 1 << 0,
-	PREFETCH_ADJACENT = 1 << 1,
-	PREFETCH_NEXT_LINE = 1 << 2,
-	PREFETCH_STRIDE = 1 << 3,
-	PREFETCH_SMS = 1 << 4,
-};
 
 struct model;
 
@@ -30,7 +20,6 @@ void model_attach(struct model *model, const struct board *board);
 const struct board *model_board(const struct model *model);
 /* Only that CPU's thread may use it. */
 struct pipeline *model_pipeline(struct model *model, unsigned cpu);
-struct cat *model_cat(struct model *model);
 
 /* The CPU runs an instruction in the line of @address. Only for a machine with an L1I. */
 void model_execute(struct model *model, unsigned cpu, uint64_t address);
@@ -52,10 +41,11 @@ void model_flush_way(struct model *model, unsigned cpu, enum level level, uint32
 void model_flush_l1(struct model *model, unsigned cpu);
 void model_flush_all(struct model *model, unsigned cpu);
 
-/* FASe. While a CPU's scf bit is set, its loads and stores raise its core's CLSF flag. */
-bool model_scf(const struct model *model, unsigned cpu);
-void model_set_scf(struct model *model, unsigned cpu, bool scf);
-void model_scflush(struct model *model, unsigned cpu, enum fase_mode mode);
+/* Offer a register or an instruction to the parts. False if none takes it. */
+bool model_part_read(struct model *model, unsigned cpu, uint32_t number, uint64_t *value);
+bool model_part_write(struct model *model, unsigned cpu, uint32_t number, uint64_t value);
+bool model_part_instruction(struct model *model, unsigned cpu, uint32_t word, bool privileged);
+void model_set_domain(struct model *model, unsigned cpu, uint64_t domain);
 
 /* The set of enum prefetcher that is switched off. Those neither fetch nor learn. */
 unsigned model_disabled(const struct model *model, unsigned cpu);
@@ -69,7 +59,6 @@ uint64_t model_stalls(const struct model *model, unsigned cpu);
 
 /* For tests: where @cpu would find @address. */
 enum level model_level(const struct model *model, unsigned cpu, uint64_t address);
-/* For tests: a place in the CPU's L1D, whose line is NO_LINE if it is empty, and the CLSF flag. */
+/* For tests: a place in the CPU's L1D, whose line is NO_LINE if it is empty. */
 struct slot model_l1_slot(const struct model *model, unsigned cpu, uint32_t set, unsigned way);
-bool model_clsf_flag(const struct model *model, unsigned cpu);
 const struct dram *model_dram(const struct model *model);

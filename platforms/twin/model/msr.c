@@ -14,7 +14,7 @@ bool msr_read(struct model *model, unsigned cpu, uint32_t number, uint64_t *valu
 		*value = model_disabled(model, cpu);
 	else if (number == MSR_ARCH_CAPABILITIES)
 		*value = model_config(model)->cpu.arch_capabilities;
-	else if (!cat_read(model_cat(model), cpu, number, value))
+	else if (!model_part_read(model, cpu, number, value))
 		return false;
 	model_stall(model, cpu, model_config(model)->cost.register_access);
 	return true;
@@ -26,7 +26,7 @@ void msr_write(struct model *model, unsigned cpu, uint32_t number, uint64_t valu
 		model_disable(model, cpu, value & PREFETCH_CONTROL_BITS);
 	else if (number == MSR_FLUSH_CMD && value & FLUSH_CMD_L1D)
 		model_flush_l1(model, cpu);
-	else if (!cat_write(model_cat(model), cpu, number, value))
+	else if (!model_part_write(model, cpu, number, value))
 		return;
 	model_stall(model, cpu, model_config(model)->cost.register_access);
 }

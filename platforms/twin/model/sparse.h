@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
-static inline uint8_t *sparse_new(size_t bytes)
+static inline void *sparse_new(size_t bytes)
 {
 	void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -13,7 +13,7 @@ static inline uint8_t *sparse_new(size_t bytes)
 	return start == MAP_FAILED ? NULL : start;
 }
 
-static inline void sparse_free(uint8_t *start, size_t bytes)
+static inline void sparse_free(void *start, size_t bytes)
 {
 	if (start)
 		munmap(start, bytes);

@@ -3,11 +3,9 @@
 #pragma once
 #include "lock.h"
 #include "model.h"
-#include "next_line.h"
 #include "noise.h"
-#include "sms.h"
-#include "stream.h"
-#include "stride.h"
+
+#define MAX_WANTED 128
 
 /*
  * Whatever changes which lines are cached takes every core's lock. A hit in L1 and the training
@@ -16,25 +14,25 @@
  */
 struct core {
 	_Alignas(64) struct lock lock;
-	bool critical; /* the CLSF flag */
-	struct next_line next_line;
-	struct stream stream;
-	struct sms sms;
-	struct stride stride;
+	void *parts[SOCKETS];		/* what part_start() returned */
+	uint32_t last_code[PAGE_LINES]; /* by set of the L1I, the line that it ran last */
 };
 
 struct cpu {
-	_Alignas(64) _Atomic uint64_t stalls;
-	atomic_uint enabled, disabled; /* prefetchers */
+	_Alignas(64) struct requester requester;
+	_Atomic uint64_t stalls;
+	atomic_uint enabled;  /* a bit for each socket whose part may prefetch */
+	atomic_uint disabled; /* enum prefetcher */
 	uint32_t hit_stall, line_mask;
-	bool has_sibling, scf;
-	bool plain; /* it has neither of those, and no SMS prefetcher */
+	unsigned fitted, wanted_count;
+	bool has_sibling;
 	struct core *core;
 	struct cache *l1, *l1i;
 	struct model *model;
 	unsigned index, core_index;
 	struct noise counter_noise, memory_noise, spike_noise;
 	struct pipeline pipeline;
+	uint32_t wanted[MAX_WANTED]; /* lines that prefetchers have asked for */
 };
 
 struct model {
@@ -43,9 +41,10 @@ struct model {
 	struct core cores[MAX_CPUS];
 	const struct board *board;
 	struct config config;
-	struct cat cat;
+	struct allocation *allocations; /* of its parts */
 	struct dram dram;
-	unsigned fitted; /* the prefetchers that this machine has */
+	uint64_t all_llc_ways;
+	unsigned fitted; /* a bit for each socket that has a part */
 	unsigned holder; /* the CPU that has taken every lock */
 	bool threaded;
 };
@@ -62,6 +61,12 @@ static inline void stall(struct cpu *cpu, uint64_t cycles)
 	cycles += atomic_load_explicit(&cpu->stalls, memory_order_relaxed);
 	atomic_store_explicit(&cpu->stalls, cycles, memory_order_relaxed);
 }
+
+/* Calls a hook of the part in an extra socket, if the socket's bit is in @mask. */
+#define CALL_IF(mask, cpu, socket, hook, ...)                                              \
+	if ((mask) & BIT_OF(socket))                                                       \
+		CALL(socket, hook, (cpu)->core->parts[SOCKET_##socket], &(cpu)->requester, \
+		     __VA_ARGS__);
 
 static inline void lock_core(const struct cpu *cpu)
 {
@@ -80,8 +85,24 @@ static inline void lock_all(struct model *model, unsigned cpu)
 	for (unsigned i = 0; model->threaded && i < model->caches.cores; i++)
 		lock_take(&model->cores[i].lock);
 	model->holder = cpu;
-	/* Here, so that no kind of fill can escape the mask. */
-	model->caches.llc_ways = cat_ways(&model->cat, cpu);
+	model->caches.by = &model->cpus[cpu].requester;
+}
+
+/* For whatever may fill the LLC, so that no kind of fill can escape the parts' masks. */
+static inline void lock_to_fetch(struct cpu *cpu)
+{
+	uint64_t *ways = &cpu->model->caches.llc_ways;
+
+	lock_all(cpu->model, cpu->index);
+	*ways = cpu->model->all_llc_ways;
+#define NARROW(socket)                                                                          \
+	if (cpu->fitted & BIT_OF(socket)) {                                                     \
+		uint64_t own =                                                                  \
+			CALL(socket, ways, cpu->core->parts[SOCKET_##socket], &cpu->requester); \
+		if (own != ALL_WAYS && !(*ways &= own))                                         \
+			socket_fail(SOCKET_##socket, "leaves no way of the LLC to fill");       \
+	}
+	EACH_EXTRA(NARROW)
 }
 
 static inline void unlock_all(struct model *model)

@@ -15,11 +15,13 @@
 
 const struct speculator *const arch_speculator = NULL;
 const char arch_name[] = "aarch64";
-const char *const arch_registers[] = { "x0",  "x1",  "x2",  "x3",  "x4",  "x5",	  "x6",
-				       "x7",  "x8",  "x9",  "x10", "x11", "x12",  "x13",
-				       "x14", "x15", "x16", "x17", "x18", "x19",  "x20",
-				       "x21", "x22", "x23", "x24", "x25", "x26",  "x27",
-				       "x28", "x29", "x30", "sp",  "pc",  "cpsr", NULL };
+const char *const arch_registers[] = {
+	"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",	 "x7",	"x8",  "x9",   "x10",	    "x11",
+	"x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21",  "x22",	    "x23",
+	"x24", "x25", "x26", "x27", "x28", "x29", "x30", "sp",	"pc",  "cpsr", "TTBR0_EL1", NULL
+};
+const unsigned arch_root_register = ARM_TTBR0;
+const uint64_t arch_root_bits = 0xfffffffff000;
 
 struct site {
 	struct arm_instruction instruction;
@@ -162,15 +164,36 @@ static void after(struct model *model, unsigned cpu)
 	}
 }
 
+/* QEMU's PC is somewhere in this block, which never leaves its page. */
+static uint64_t address_of(unsigned cpu, const struct site *site)
+{
+	return (guest_register(cpu, ARM_PC) & -(uint64_t)PAGE_BYTES) + site->address % PAGE_BYTES;
+}
+
+/* If no part owns the register, the instruction goes on to trap. */
+static void access_part(struct model *model, unsigned cpu, const struct site *site)
+{
+	const struct arm_instruction *access = &site->instruction;
+	uint64_t value = read_operand(cpu, access->operand);
+	bool reads = access->operation == ARM_READ_PART;
+
+	if (!is_privileged(cpu) ||
+	    !(reads ? model_part_read(model, cpu, access->system_register, &value)
+		    : model_part_write(model, cpu, access->system_register, value)))
+		return;
+	write_operand(cpu, access->operand, value);
+	model_stall(model, cpu, model_config(model)->cost.register_access);
+	guest_jump(address_of(cpu, site) + sizeof(uint32_t));
+}
+
 static void prefetch(struct model *model, unsigned cpu, const struct site *site)
 {
 	const struct arm_instruction *hint = &site->instruction;
 	uint64_t base = guest_register(cpu, hint->operand), index = read_operand(cpu, hint->index);
 	uint64_t physical;
 
-	/* QEMU's PC is somewhere in this block, which never leaves its page. */
 	if (hint->operand == ARM_PC)
-		base = (base & -(uint64_t)PAGE_BYTES) + site->address % PAGE_BYTES;
+		base = address_of(cpu, site);
 	if (hint->extension == ARM_UNSIGNED_WORD)
 		index = (uint32_t)index;
 	else if (hint->extension == ARM_SIGNED_WORD)
@@ -194,6 +217,10 @@ static void before(struct model *model, unsigned cpu, const struct hook *hook)
 		return;
 	case ARM_PREFETCH:
 		prefetch(model, cpu, &site);
+		return;
+	case ARM_READ_PART:
+	case ARM_WRITE_PART:
+		access_part(model, cpu, &site);
 		return;
 	case ARM_FIRMWARE_CALL:
 		if (is_privileged(cpu) && guest_register(cpu, ARM_X0) == PSCI_CPU_OFF)
@@ -232,6 +259,10 @@ struct treatment arch_treat(const struct instruction *instruction)
 		return (struct treatment){ .remaps = true };
 	case ARM_SPIN:
 		return (struct treatment){ .spins = true };
+	case ARM_READ_PART:
+	case ARM_WRITE_PART:
+		treatment.jumps = true;
+		break;
 	case ARM_WRITE_COMPARE:
 		treatment.writes_registers = true;
 		break;

@@ -106,6 +106,18 @@ static void on_hook(unsigned cpu, void *data)
 	hook->before(twin.model, cpu, hook);
 }
 
+static void note_domain(struct model *model, unsigned cpu)
+{
+	uint64_t root = guest_register(cpu, arch_root_register) & arch_root_bits;
+
+	model_set_domain(model, cpu, root >> __builtin_ctzll(arch_root_bits));
+}
+
+static void on_remap(unsigned cpu, void *address)
+{
+	guest_amend(cpu, GPOINTER_TO_SIZE(address), note_domain);
+}
+
 /* A copy that lasts. Code is translated again and again, and QEMU never says when it drops one. */
 static void *intern(const void *data, size_t size)
 {
@@ -176,7 +188,11 @@ static void on_translate(struct qemu_plugin_tb *block, void *unused)
 			qemu_plugin_register_vcpu_insn_exec_cond_cb(
 				insn, on_amend, QEMU_PLUGIN_CB_RW_REGS, QEMU_PLUGIN_COND_NE,
 				twin.amending, 0, NULL);
-		amend_here = treatment.may_amend;
+		amend_here = treatment.may_amend || (twin.measuring && treatment.remaps);
+		if (twin.measuring && treatment.remaps)
+			qemu_plugin_register_vcpu_insn_exec_cb(
+				insn, on_remap, QEMU_PLUGIN_CB_NO_REGS,
+				GSIZE_TO_POINTER(instruction.address));
 		if (twin.measuring && twin.fetches_code)
 			accesses_watch_code(insn, &fetched);
 		if (treatment.hook.before && (twin.measuring || !treatment.only_measuring))
@@ -191,9 +207,15 @@ static void on_translate(struct qemu_plugin_tb *block, void *unused)
 	}
 }
 
+static void on_start(unsigned cpu, void *unused)
+{
+	sockets_watch_thread();
+	guest_find_registers(cpu, NULL);
+}
+
 static void subscribe(void)
 {
-	qemu_plugin_register_vcpu_init_cb(twin.id, guest_find_registers, NULL);
+	qemu_plugin_register_vcpu_init_cb(twin.id, on_start, NULL);
 	qemu_plugin_register_vcpu_tb_trans_cb(twin.id, on_translate, NULL);
 	qemu_plugin_register_vcpu_discon_cb(twin.id, QEMU_PLUGIN_DISCON_EXCEPTION, on_exception,
 					    NULL);
@@ -245,6 +267,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 		else if (!config_set(&config, argv[i]))
 			guest_fail("bad parameter", argv[i]);
 	}
+	sockets_watch_thread();
 	twin.model = model_new(&config);
 	if (!twin.model)
 		guest_fail("no model", config_problem(&config) ?: "out of memory");

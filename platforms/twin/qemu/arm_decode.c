@@ -64,6 +64,8 @@ static struct arm_instruction decode_system(uint32_t word)
 
 	if (!reads && field(word, 19, 2) == 1 && field(word, 12, 4) == TLBI_CRN)
 		found.operation = ARM_INVALIDATE_TLB;
+	if (found.system_register >> 7 == SYSREG(3, 0, 15, 0, 0) >> 7)
+		found.operation = reads ? ARM_READ_PART : ARM_WRITE_PART;
 	for (size_t i = 0; i < sizeof(system_operations) / sizeof(*system_operations); i++)
 		if (system_operations[i].number == found.system_register)
 			found.operation =

@@ -8,6 +8,8 @@ enum arm_operation {
 	ARM_OTHER,
 	ARM_READ_MODEL, /* the registers of sysreg.h */
 	ARM_WRITE_MODEL,
+	ARM_READ_PART, /* S3_0_C15_Cm_n, which QEMU would trap */
+	ARM_WRITE_PART,
 	ARM_READ_COUNTER,
 	ARM_READ_COMPARE,
 	ARM_WRITE_COMPARE,
@@ -36,6 +38,7 @@ enum arm_register {
 	ARM_SP = 31,
 	ARM_PC,
 	ARM_PSTATE,
+	ARM_TTBR0,
 	ARM_ZERO_REGISTER,
 };
 

@@ -52,6 +52,9 @@ static inline bool is_kernel(uint64_t address)
 extern const char arch_name[];
 /* The registers that it uses, by QEMU's names and ending in NULL. Indexes below refer to this. */
 extern const char *const arch_registers[];
+/* Of those, the one with the root of the page table, and its bits that name the frame. */
+extern const unsigned arch_root_register;
+extern const uint64_t arch_root_bits;
 /* NULL if its transient windows are not modelled. */
 extern const struct speculator *const arch_speculator;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Carries out the RV64 instructions that touch the model. QEMU knows nothing of FASe, so its
- * instructions are done here and skipped. One that is not skipped traps as illegal.
+ * Carries out the RV64 instructions that touch the model. QEMU knows nothing of the parts,
+ * so theirs are done here and skipped. One that is not skipped traps as illegal.
  */
 #include <string.h>
 
@@ -9,16 +9,16 @@
 #include "guest.h"
 
 #define WORD_BYTES 4
+#define OPCODE_BITS 0x7f
+#define OPCODE_CUSTOM_0 0x0b
 #define OPCODE_SYSTEM 0x73
 #define ECALL 0x00000073
 #define MRET 0x30200073
 #define SFENCE_VMA 0x12000073
 #define SFENCE_VMA_MASK 0xfe007fff
-#define SCFLUSH 0x0000000b
-#define SCFLUSH_MASK 0x000fffff
 
 #define CSR_SATP 0x180
-#define CSR_SCF 0x8c0
+#define CSR_CUSTOM 0x800 /* and the next 255, which any mode may write */
 #define CSR_CYCLE 0xc00
 #define CSR_TIME 0xc01
 
@@ -35,7 +35,8 @@ enum {
 	A6 = 16,
 	A7,
 	PC = 32,
-	PRIVILEGE
+	PRIVILEGE,
+	SATP
 };
 enum {
 	USER,
@@ -50,16 +51,18 @@ enum {
 
 const struct speculator *const arch_speculator = NULL;
 const char arch_name[] = "riscv64";
-const char *const arch_registers[] = { "zero", "ra", "sp", "gp", "tp", "t0", "t1",   "t2", "fp",
-				       "s1",   "a0", "a1", "a2", "a3", "a4", "a5",   "a6", "a7",
-				       "s2",   "s3", "s4", "s5", "s6", "s7", "s8",   "s9", "s10",
-				       "s11",  "t3", "t4", "t5", "t6", "pc", "priv", NULL };
+const char *const arch_registers[] = { "zero", "ra", "sp", "gp", "tp", "t0", "t1",   "t2",   "fp",
+				       "s1",   "a0", "a1", "a2", "a3", "a4", "a5",   "a6",   "a7",
+				       "s2",   "s3", "s4", "s5", "s6", "s7", "s8",   "s9",   "s10",
+				       "s11",  "t3", "t4", "t5", "t6", "pc", "priv", "satp", NULL };
+const unsigned arch_root_register = SATP;
+const uint64_t arch_root_bits = 0xfffffffffff;
 
 /* The fields of an I-type instruction, and where it is. */
 struct site {
 	uint64_t address;
-	uint32_t immediate, source, destination;
-	uint16_t csr_operation, source_is_number;
+	uint32_t word, immediate, source, destination;
+	uint32_t csr_operation, source_is_number;
 };
 
 _Static_assert(sizeof(struct site) <= sizeof((struct hook){}.detail), "a site fits in a hook");
@@ -70,10 +73,11 @@ static struct site decode(uint32_t word, uint64_t address)
 {
 	return (struct site){
 		.address = address,
+		.word = word,
 		.immediate = word >> 20,
 		.source = word >> 15 & 31,
 		.destination = word >> 7 & 31,
-		.csr_operation = (word & 0x7f) == OPCODE_SYSTEM ? word >> 12 & 3 : CSR_NONE,
+		.csr_operation = (word & OPCODE_BITS) == OPCODE_SYSTEM ? word >> 12 & 3 : CSR_NONE,
 		.source_is_number = word >> 14 & 1,
 	};
 }
@@ -94,30 +98,26 @@ static _Noreturn void skip(unsigned cpu, const struct site *site)
 	guest_jump(page + site->address % PAGE_BYTES + WORD_BYTES);
 }
 
-static void scflush(struct model *model, unsigned cpu, const struct hook *hook)
+static void run_custom(struct model *model, unsigned cpu, const struct hook *hook)
 {
 	struct site site = site_of(hook);
 
-	if (!config_has_fase(model_config(model)) || guest_register(cpu, PRIVILEGE) == USER)
-		return;
-	model_scflush(model, cpu, site.immediate);
-	skip(cpu, &site);
+	if (model_part_instruction(model, cpu, site.word, guest_register(cpu, PRIVILEGE) != USER))
+		skip(cpu, &site);
 }
 
-static void access_scf(struct model *model, unsigned cpu, const struct hook *hook)
+static void access_custom(struct model *model, unsigned cpu, const struct hook *hook)
 {
 	struct site site = site_of(hook);
+	uint64_t old, bits = site.source_is_number ? site.source : guest_register(cpu, site.source);
 
-	if (!config_has_fase(model_config(model)))
+	if (!model_part_read(model, cpu, site.immediate, &old))
 		return;
-
-	bool old = model_scf(model, cpu);
-	bool bit = (site.source_is_number ? site.source : guest_register(cpu, site.source)) & 1;
-
 	if (site.csr_operation == CSR_WRITE)
-		model_set_scf(model, cpu, bit);
-	else if (bit)
-		model_set_scf(model, cpu, site.csr_operation == CSR_SET);
+		model_part_write(model, cpu, site.immediate, bits);
+	else if (site.source)
+		model_part_write(model, cpu, site.immediate,
+				 site.csr_operation == CSR_SET ? old | bits : old & ~bits);
 	if (site.destination != ZERO)
 		guest_set_register(cpu, site.destination, old);
 	model_stall(model, cpu, model_config(model)->cost.register_access);
@@ -181,8 +181,8 @@ static struct treatment treat_csr(const struct site *site)
 	switch (site->immediate) {
 	case CSR_SATP:
 		return (struct treatment){ .remaps = true };
-	case CSR_SCF:
-		return (struct treatment){ .hook.before = access_scf, .jumps = true };
+	case CSR_CUSTOM ... CSR_CUSTOM + 0xff:
+		return (struct treatment){ .hook.before = access_custom, .jumps = true };
 	case CSR_CYCLE:
 	case CSR_TIME:
 		if (site->destination == ZERO)
@@ -201,8 +201,8 @@ static struct treatment treat(uint32_t word, const struct site *site)
 		return (struct treatment){ .hook.before = call_firmware, .writes_registers = true };
 	if (word == MRET || (word & SFENCE_VMA_MASK) == SFENCE_VMA)
 		return (struct treatment){ .remaps = true };
-	if ((word & SCFLUSH_MASK) == SCFLUSH && site->immediate <= FASE_CLSF)
-		return (struct treatment){ .hook.before = scflush, .jumps = true };
+	if ((word & OPCODE_BITS) == OPCODE_CUSTOM_0)
+		return (struct treatment){ .hook.before = run_custom, .jumps = true };
 	return site->csr_operation == CSR_NONE ? (struct treatment){} : treat_csr(site);
 }
 

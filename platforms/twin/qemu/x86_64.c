@@ -14,6 +14,8 @@ const char *const arch_registers[] = { "rax",	  "rcx", "rdx", "rbx", "rsp", "rbp
 				       "rsi",	  "rdi", "r8",	"r9",  "r10", "r11",
 				       "r12",	  "r13", "r14", "r15", "rip", "fs_base",
 				       "gs_base", "cs",	 "cr3", NULL };
+const unsigned arch_root_register = X86_CR3;
+const uint64_t arch_root_bits = 0xffffffffff000;
 
 struct site {
 	struct x86_operand operand;

@@ -22,8 +22,18 @@ struct list {
 	unsigned count;
 };
 
+struct stride_config {
+	uint64_t entries, pc_bits, trigger, max_bytes;
+};
+
+struct stream_config {
+	uint64_t entries, trigger, window, degree, distance;
+};
+
 static struct plain {
 	struct config config;
+	struct stride_config stride;
+	struct stream_config stream;
 	struct list llc;
 	struct plain_core {
 		struct list l1, l2, streams;
@@ -144,7 +154,7 @@ static void prefetch_into_l2(struct plain_core *core, uint64_t line)
 
 static void follow_stream(struct plain_core *core, int64_t line)
 {
-	const struct stream_config *config = &plain.config.prefetch.stream;
+	const struct stream_config *config = &plain.stream;
 	struct item *page = use(&core->streams, line / PAGE_LINES);
 
 	if (!page) {
@@ -198,7 +208,7 @@ static uint64_t into_l1(struct plain_core *core, uint64_t line, bool write)
 /* Returns the address to prefetch, or else @address. */
 static int64_t follow_stride(struct plain_core *core, uint64_t pc, int64_t address)
 {
-	const struct stride_config *config = &plain.config.prefetch.stride;
+	const struct stride_config *config = &plain.stride;
 	uint64_t tag = pc % (1u << config->pc_bits);
 	unsigned at = 0;
 

@@ -3,6 +3,7 @@
 #include "model/sysreg.h"
 #include "unit.h"
 
+#define SMS_OF(bytes) "sms:entries=2:generations=4:pc_bits=10:region_bytes=" #bytes
 #define REGION(n) ((uint64_t)(n) * 1024)
 #define PC 0x400120
 
@@ -13,7 +14,7 @@ static struct config config = {
 	.l1d = { 32, 2, 4 },
 	.llc = { 256, 16, 20 },
 	.memory = { .latency = 200, .snoop = 30, .writeback = 5 },
-	.prefetch.sms = { .entries = 2, .generations = 4, .pc_bits = 10, .region_bytes = 1024 },
+	.parts[SMS] = SMS_OF(1024),
 };
 
 /* Lines 4, 1 and 7 of a region, of which only the first is loaded at @pc. */
@@ -79,7 +80,7 @@ static void sms_records_nothing_beyond_a_region(void)
 	model_load(model, 0, PC, LINE(15));
 	model_load(model, 0, PC, LINE(16));
 	CHECK(trigger(PC, 4, 4) == 1 << 4);
-	config.prefetch.sms.region_bytes = 4096;
+	config.parts[SMS] = SMS_OF(4096);
 	restart(&config);
 	model_load(model, 0, PC, LINE(15));
 	model_load(model, 0, PC, LINE(16));
@@ -167,15 +168,6 @@ static void each_core_has_its_own_sms(void)
 	CHECK(level(REGION(1) + LINE(7)) == LEVEL_MEMORY);
 }
 
-static void a_bad_sms_is_refused(void)
-{
-	config.prefetch.sms.region_bytes = 1000;
-	CHECK(!model_new(&config));
-	config.prefetch.sms.region_bytes = 1024;
-	config.prefetch.sms.generations = 0;
-	CHECK(!model_new(&config));
-}
-
 static const struct test tests[] = {
 	TEST(l1_sits_directly_on_the_llc),
 	TEST(sms_replays_a_pattern_in_another_region),
@@ -189,7 +181,6 @@ static const struct test tests[] = {
 	TEST(sms_forgets_the_least_recently_used_pattern),
 	TEST(sms_neither_learns_nor_forgets_while_off),
 	TEST(each_core_has_its_own_sms),
-	TEST(a_bad_sms_is_refused),
 };
 
 int main(int argc, char **argv)

@@ -2,10 +2,18 @@
 /* Unit tests of FASe, and of an L1D that sits directly on memory. */
 #include "unit.h"
 
+#define CSR_SCF 0x8c0
+#define SCFLUSH 0xb
 #define LINES 512
 #define VISIT 3
 #define FLUSH_WRITEBACK 40
 #define WALK ((uint64_t)LINES * VISIT)
+
+enum fase_mode {
+	FASE_NAIVE,
+	FASE_LLSF,
+	FASE_CLSF,
+};
 
 enum {
 	OLD_CLEAN,
@@ -24,14 +32,14 @@ static struct config config = {
 	.threads_per_core = 1,
 	.l1d = { 32, 8, 2 },
 	.memory = { .latency = 50, .writeback = 8 },
-	.fase = { VISIT, FLUSH_WRITEBACK },
+	.parts[FASE] = "fase:visit=3:writeback=40",
 };
 
 static uint64_t flush(enum fase_mode mode)
 {
 	uint64_t before = model_stalls(model, 0);
 
-	model_scflush(model, 0, mode);
+	CHECK(model_part_instruction(model, 0, SCFLUSH | mode << 20, true));
 	return model_stalls(model, 0) - before;
 }
 
@@ -42,22 +50,19 @@ static void prepare(bool scf)
 	latency(0, LINE(OLD_CLEAN));
 	model_store(model, 0, LINE(OLD_DIRTY));
 	flush(FASE_LLSF);
-	model_set_scf(model, 0, scf);
+	model_part_write(model, 0, CSR_SCF, scf);
 	latency(0, LINE(NEW_CLEAN));
-	model_set_scf(model, 0, false);
+	model_part_write(model, 0, CSR_SCF, false);
 	model_store(model, 0, LINE(NEW_DIRTY));
 }
 
-/* A bit for each kind that is still cached. No mark may have outlived the flush. */
+/* A bit for each kind that is still cached. */
 static unsigned survivors(void)
 {
 	unsigned kinds = 0;
 
-	for (unsigned kind = 0; kind < KINDS; kind++) {
-		CHECK(!model_l1_slot(model, 0, kind, 0).touched);
+	for (unsigned kind = 0; kind < KINDS; kind++)
 		kinds |= (model_l1_slot(model, 0, kind, 0).line == kind) << kind;
-	}
-	CHECK(!model_clsf_flag(model, 0));
 	return kinds;
 }
 
@@ -116,19 +121,20 @@ static void a_hit_sets_the_state_bit(void)
 static void clsf_is_llsf_after_a_critical_access(void)
 {
 	prepare(true);
-	CHECK(model_clsf_flag(model, 0));
 	CHECK(flush(FASE_CLSF) == WALK + FLUSH_WRITEBACK);
 	CHECK(survivors() == NEW);
+	CHECK(flush(FASE_CLSF) == 0);
 }
 
 static void clsf_is_otherwise_dropped(void)
 {
 	prepare(false);
-	model_set_scf(model, 0, true);
+	model_part_write(model, 0, CSR_SCF, true);
 	CHECK(flush(FASE_CLSF) == 0);
-	CHECK(survivors() == ALL && model_scf(model, 0));
+	CHECK(survivors() == ALL);
 	model_store(model, 0, LINE(OLD_DIRTY));
-	CHECK(model_clsf_flag(model, 0));
+	CHECK(flush(FASE_CLSF) == WALK + FLUSH_WRITEBACK);
+	CHECK(survivors() == 1 << OLD_DIRTY);
 }
 
 static const struct test tests[] = {

@@ -5,6 +5,8 @@
 #include "unit.h"
 
 #define ALL_PREFETCHERS 0xf
+#define MSR_PQR_ASSOC 0xc8f
+#define MSR_L3_MASK 0xc90
 #define WAYS 8
 #define OTHER_CORE 2
 /* The hash stops at address bit 15, so lines this far apart share their slice and set. */
@@ -18,10 +20,10 @@ static struct config config = {
 	.l1d = { 1, 2, 4 },
 	.l2 = { 4, 4, 12 },
 	.llc = { 32, WAYS, 40 },
-	.slice_hash = { 0x5440, 0xa880 },
-	.cat = { 4, 2 },
 	.memory = { .latency = 200, .snoop = 30, .writeback = 5 },
-	.prefetch = { 1, 1, 1, { 4, 8, 3, 2048 }, { 2, 3, 4, 2, 6 } },
+	.prefetch.shared_control = 1,
+	.parts = { INTEL_PREFETCHERS, [SOCKET_llc_index] = "sliced:bit0=0x5440:bit1=0xa880:bit2=0",
+		   [CAT] = "cat:classes=4:min_ways=2" },
 };
 
 static void start(unsigned prefetchers)
@@ -62,8 +64,8 @@ static uint64_t fetch_stall(unsigned cpu, uint64_t address)
 static void lines_conflict_only_within_their_slice(void)
 {
 	for (uint64_t address = 0; address < RIVAL(1); address += LINE(16)) {
-		bool same_slice = !__builtin_parityll(address & config.slice_hash[0]) &&
-				  !__builtin_parityll(address & config.slice_hash[1]);
+		bool same_slice = !__builtin_parityll(address & 0x5440) &&
+				  !__builtin_parityll(address & 0xa880);
 
 		start(0);
 		latency(0, 0);
@@ -113,7 +115,7 @@ static void a_machine_without_cat_has_no_such_registers(void)
 {
 	uint64_t value;
 
-	config.cat.classes = 0;
+	config.parts[CAT] = NULL;
 	start(0);
 	confine(0, 0, 0x3);
 	CHECK(!msr_read(model, 0, MSR_L3_MASK, &value) &&
@@ -226,8 +228,9 @@ static void cpuid_describes_the_l1i_and_a_hashed_inclusive_llc(void)
 {
 	struct cpuid l1i = {}, llc = {};
 
-	cpuid_amend(&config, 4, 1, &l1i);
-	cpuid_amend(&config, 4, 3, &llc);
+	start(0);
+	cpuid_amend(model_config(model), 4, 1, &l1i);
+	cpuid_amend(model_config(model), 4, 3, &llc);
 	CHECK((l1i.eax & 0xff) == 0x22 && l1i.ebx >> 22 == 1 && l1i.ecx == 7);
 	CHECK(llc.ebx >> 22 == WAYS - 1 && llc.ecx == 63 && llc.edx == 6);
 }

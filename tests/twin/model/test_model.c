@@ -2,6 +2,7 @@
 /* Unit tests of a model with three levels of cache and Intel's prefetchers, and of the timeline. */
 #include "model/msr.h"
 #include "model/noise.h"
+#include "model/state.h"
 #include "model/timeline.h"
 #include "unit.h"
 
@@ -16,7 +17,8 @@ static struct config config = {
 	.llc = { 16, 8, 40 },
 	.memory = { .latency = 200, .snoop = 30, .writeback = 5 },
 	.flush = { .latency = 100, .cached = 10, .l1d = 1000, .all = 9000 },
-	.prefetch = { 1, 1, 1, { 4, 8, 3, 2048 }, { 2, 3, 4, 2, 6 } },
+	.prefetch.shared_control = 1,
+	.parts = { INTEL_PREFETCHERS },
 };
 
 static void start(unsigned prefetchers)
@@ -118,7 +120,7 @@ static void stride_fires_at_the_third_load_both_ways(void)
 
 static void stride_keeps_to_its_page_and_limit(void)
 {
-	config.prefetch.stride.max_bytes = LINE(10);
+	config.parts[STRIDE] = "stride:entries=4:pc_bits=8:trigger=3:max_bytes=640";
 	start(PREFETCH_STRIDE);
 	walk(1, LINE(40), LINE(9), 3);
 	walk(2, 0, LINE(11), 3);
@@ -216,29 +218,29 @@ static void noise_follows_the_seed_alone(void)
 
 static void random_traffic_keeps_the_invariants(void)
 {
-	struct hierarchy caches;
+	struct hierarchy *caches;
 	struct noise random = { 1 };
 
-	CHECK(hierarchy_init(&caches, &config, 2));
+	start(0);
+	caches = &model->caches;
 	for (int step = 0; step < 200000; step++) {
 		uint32_t line = noise_up_to(&random, 599), action = noise_up_to(&random, 9);
 
 		if (action == 0)
-			hierarchy_flush(&caches, line, step & 1);
+			hierarchy_flush(caches, line, step & 1);
 		else
-			hierarchy_fetch(&caches, step & 1, line, action == 1 ? LEVEL_L2 : LEVEL_L1,
+			hierarchy_fetch(caches, step & 1, line, action == 1 ? LEVEL_L2 : LEVEL_L1,
 					action > 6);
 		line = noise_up_to(&random, 599);
 		for (unsigned core = 0; core < 2; core++) {
-			const struct slot *l1 = cache_find(&caches.core[core].l1, line);
-			const struct slot *l2 = cache_find(&caches.core[core].l2, line);
+			const struct slot *l1 = cache_find(&caches->core[core].l1, L1D, line);
+			const struct slot *l2 = cache_find(&caches->core[core].l2, L2, line);
 
-			CHECK(!(l1 || l2) || cache_find(&caches.llc, line));
+			CHECK(!(l1 || l2) || cache_find(&caches->llc, LLC, line));
 			if ((l1 && l1->dirty) || (l2 && l2->dirty))
-				CHECK(hierarchy_level(&caches, !core, line) == LEVEL_LLC);
+				CHECK(hierarchy_level(caches, !core, line) == LEVEL_LLC);
 		}
 	}
-	hierarchy_release(&caches);
 }
 
 static void bad_parameters_are_refused(void)

@@ -26,13 +26,27 @@ static struct config random_machine(unsigned cpus, unsigned threads_per_core)
 		.llc = { 8u << below(2), 4u << below(3), 40 },
 		.memory = { .latency = 200, .snoop = 30, .writeback = 5 },
 		.flush = { .latency = 100, .cached = 10 },
-		.prefetch = { 1,
-			      1,
-			      1,
-			      { 1 + below(8), 2 + below(3), 2 + below(3), 256u << below(4) },
-			      { 1 + below(6), 2 + below(3), 1 + below(5), 1 + below(4),
-				1 + below(12) } },
+		.prefetch.shared_control = 1,
+		.parts = { [NEXT_LINE] = "next-line", [ADJACENT] = "adjacent" },
 	};
+}
+
+static void fit_random_prefetchers(struct config *config)
+{
+	static char stride[128], stream[128];
+	struct stride_config *one = &plain.stride;
+	struct stream_config *two = &plain.stream;
+
+	*one = (struct stride_config){ 1 + below(8), 2 + below(3), 2 + below(3), 256u << below(4) };
+	*two = (struct stream_config){ 1 + below(6), 2 + below(3), 1 + below(5), 1 + below(4),
+				       1 + below(12) };
+	snprintf(stride, sizeof(stride), "stride:entries=%lu:pc_bits=%lu:trigger=%lu:max_bytes=%lu",
+		 one->entries, one->pc_bits, one->trigger, one->max_bytes);
+	snprintf(stream, sizeof(stream),
+		 "stream:entries=%lu:trigger=%lu:window=%lu:degree=%lu:distance=%lu", two->entries,
+		 two->trigger, two->window, two->degree, two->distance);
+	config->parts[STRIDE] = stride;
+	config->parts[STREAM] = stream;
 }
 
 /* A load that mostly keeps its stride, so that prefetchers have something to learn. */
@@ -75,6 +89,7 @@ static void agree(unsigned cpus, unsigned threads_per_core)
 
 		memset(&plain, 0, sizeof(plain));
 		plain.config = random_machine(cpus, threads_per_core);
+		fit_random_prefetchers(&plain.config);
 		restart(&plain.config);
 		CHECK(latency(0, 0) == plain_load(plain.cores, 0, 0));
 		for (unsigned step = 0, at = 0; step < STEPS; step++) {

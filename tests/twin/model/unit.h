@@ -12,6 +12,22 @@
 #define PAGE(n) ((uint64_t)(n) * PAGE_BYTES)
 #define TEST(name) { #name, name }
 
+/* test_model.py links these parts in. One that a config does not name stays idle. */
+enum {
+	NEXT_LINE = SOCKET_extra0,
+	STRIDE,
+	SMS,
+	STREAM,
+	ADJACENT,
+	CAT,
+	FASE,
+};
+
+#define INTEL_PREFETCHERS                                                 \
+	[NEXT_LINE] = "next-line", [ADJACENT] = "adjacent",               \
+	[STRIDE] = "stride:entries=4:pc_bits=8:trigger=3:max_bytes=2048", \
+	[STREAM] = "stream:entries=2:trigger=3:window=4:degree=2:distance=6"
+
 struct test {
 	const char *name;
 	void (*run)(void);
@@ -29,9 +45,13 @@ static void check(bool holds, const char *condition, int line)
 
 static void restart(const struct config *config)
 {
+	struct config fitted = *config;
+
+	for (enum socket socket = 0; socket < SOCKET_extra0; socket++)
+		fitted.parts[socket] = config->parts[socket] ?: "plain:bit0=0";
 	if (model)
 		model_free(model);
-	model = model_new(config);
+	model = model_new(&fitted);
 	CHECK(model);
 }
 

@@ -3,6 +3,7 @@
 
 import hashlib
 
+from leakbench.catalog.fitting import provided
 from leakbench.catalog.machines import LINE_BYTES, ArmCpu, Geometry, Machine, RiscvCpu
 from leakbench.hosts.twin.devicetree import Node
 
@@ -93,7 +94,9 @@ def riscv(machine: Machine, cpu: RiscvCpu, seed: int) -> Node:
                 "mmu-type": "riscv,sv39",
                 "riscv,isa": "rv64imafdc",  # for OpenSBI
                 "riscv,isa-base": "rv64i",
-                "riscv,isa-extensions": "\0".join([*_RV64GC, *(["xfase"] if machine.fase else [])]),
+                "riscv,isa-extensions": "\0".join(
+                    [*_RV64GC, *(["xfase"] if "fase" in provided(machine) else [])]
+                ),
                 **_cache("d-cache", machine.l1d),
                 "interrupt-controller": {
                     "compatible": "riscv,cpu-intc",

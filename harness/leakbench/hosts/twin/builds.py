@@ -9,6 +9,7 @@ from leakbench.build import debian, root
 from leakbench.build import kernel as linux
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Fingerprinted, Recipe
+from leakbench.catalog import fitting, parts
 from leakbench.catalog.machines import Machine
 
 CFLAGS = "-O2 -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter"
@@ -61,19 +62,39 @@ exit {root.MISFIT_STATUS}
     return Recipe("twin-api", script, {"header": plugin_header()}, seconds=1)
 
 
+def compile_parts(fitted: Mapping[str, parts.Part], cc: str) -> tuple[str, dict[str, Path]]:
+    """Commands that leave /tmp/part-SOCKET.o, and their inputs. The model is in /run/in/model."""
+    # A hook with a misspelt name would otherwise never be called.
+    flags = "-Imodel -Werror=missing-prototypes"
+    lines = (
+        f"{cc} {flags} -DPART={socket} -c parts/{part.name}/{parts.SOURCE} -o /tmp/part-{socket}.o"
+        for socket, part in fitted.items()
+    )
+    inputs = {f"parts/{part.name}": part.folder for part in fitted.values()}
+    return "\n".join(["cd /run/in", *lines]), inputs
+
+
 def plugin(machine: Machine) -> Recipe:
     """twin.so, for the controller's own architecture. It brings QEMU into the Debian root."""
-    files = "model/*.c qemu/{accesses,adapter,channel,counters,guest_state}.c "
+    fitted = {each.socket: each.part for each in fitting.fitted(machine)}
+    cc = f"gcc {CFLAGS} -flto -fPIC -fvisibility=hidden -fno-plt"
+    compiled, folders = compile_parts(fitted, cc)
+    watched = sum(
+        1 << fitting.SOCKETS.index(socket)
+        for socket, part in fitted.items()
+        if part.folder.parent != sources() / "parts"
+    )
+    files = "model/*.c qemu/{accesses,adapter,channel,counters,guest_state}.c /tmp/part-*.o "
     files += _FILES[machine.arch]
-    script = f"""cd /run/in
+    script = f"""{compiled}
 {_ISOLATE_UNICORN if machine.arch == "x86_64" else ""}
-gcc {CFLAGS} -flto -shared -fPIC -fvisibility=hidden -fno-plt -Iheader/include/plugins \\
+{cc} -shared -DWATCHED={watched} -Iheader/include/plugins \\
     $(pkg-config --cflags glib-2.0) {files} {_LINKED.get(machine.arch, "")} -o /run/out/twin.so
 """
     inputs: dict[str, Path | Recipe] = {
         name: sources() / name for name in ("model", "qemu", "agent/hypercall.h")
     }
-    inputs["header"] = plugin_header()
+    inputs |= {**folders, "header": plugin_header()}
     packages = [_QEMU[machine.arch], "gcc", "libc6-dev", "libglib2.0-dev", "pkgconf"]
     packages += _LIBRARIES.get(machine.arch, ())
     name = f"twin-plugin-{machine.arch}"

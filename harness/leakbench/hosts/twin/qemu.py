@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: MIT
 """The command line that boots a twin."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from leakbench.build import root
+from leakbench.catalog import fitting
 from leakbench.catalog.machines import ArmCpu, Machine, RiscvCpu, X86Cpu
 from leakbench.hosts.twin import boards, devicetree
 
 _FOR_QEMU = ("cpu.qemu", "cpu.brand", "cpu.family", "cpu.model", "cpu.stepping")
+_FOR_PARTS = re.compile(
+    r"(parts|cat|fase|slice_hash|\w+\.(replacement|index|inclusion))\.|prefetch\.(?!shared)"
+)
 # With -no-reboot, these make QEMU exit as soon as the kernel is in trouble.
 FAIL_FAST = ("oops=panic", "panic=-1")
 _ARM_BOOT = (
@@ -41,11 +46,11 @@ _X86_BOOT = (
 
 
 def model_parameters(machine: Machine) -> dict[str, int]:
-    """The numbers of the machine file that the model takes."""
+    """The numbers of the machine file that the model's core takes."""
     return {
         name: int(value)
         for name, value in machine.parameters().items()
-        if name not in _FOR_QEMU and isinstance(value, int)
+        if name not in _FOR_QEMU and not _FOR_PARTS.match(name) and isinstance(value, int)
     }
 
 
@@ -80,7 +85,11 @@ def kernel_options(machine: Machine, cpus: int) -> list[str]:
 
 
 def plugin_arguments(machine: Machine, **more: int) -> str:
-    return ",".join(f"{name}={value}" for name, value in (model_parameters(machine) | more).items())
+    words = [f"{name}={value}" for name, value in (model_parameters(machine) | more).items()]
+    for each in fitting.fitted(machine):
+        numbers = "".join(f":{name}={value}" for name, value in each.parameters.items())
+        words.append(f"{each.socket}={each.part.name}{numbers}")
+    return ",".join(words)
 
 
 def _board(machine: Machine, tree: int) -> list[str]:

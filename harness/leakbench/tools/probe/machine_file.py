@@ -53,7 +53,7 @@ def _caches(found: Findings, template: Machine, fields: dict[str, Any]) -> list[
     cycles = fields["cpu"]["mhz"] / found.timer.mhz
     for level, cache in zip(levels, caches, strict=True):
         size = cache.size_kib or math.sqrt(math.prod(cache.edge_kib))
-        fields[level] = _geometry(size, fields[level]["ways"])
+        fields[level] |= _geometry(size, fields[level]["ways"])
         fields[level]["latency"] = max(1, round(cache.latency * cycles))
     noise = template.noise
     added = noise.memory / 2 + (noise.spike / noise.spike_period if noise.spike_period else 0)
