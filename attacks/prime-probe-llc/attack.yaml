@@ -3,7 +3,7 @@ format: 1
 name: prime-probe-llc
 summary: Finds a victim's set in the LLC from another core, and recovers keys from its activity
 victim: square-multiply
-build: {sources: [attacker.c, eviction.c, scan.c, exponent.c, nibbles.c], cflags: []}
+build: {sources: [attacker.c, sets.c, eviction.c, scan.c, blind.c, exponent.c, nibbles.c], cflags: []}
 needs: [llc, l1i]
 arches: [x86_64]
 dedicated: true
@@ -14,5 +14,8 @@ channels: 1
 params:
   scope:
     cross-core: {}
+  search:
+    huge: {implied: true}
+    blind: {needs: [flush]}
 # With the eviction sets and the scan before the trials, and the key recovery after them.
 trial_seconds: {measured: 0.001, modelled: 0.005}

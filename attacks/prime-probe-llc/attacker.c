@@ -5,9 +5,13 @@
  * eviction set sees each use of the victim's line. We never touch the victim's memory.
  */
 #include <err.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "attack.h"
+#include "blind.h"
+#include "eviction.h"
+#include "options.h"
 #include "scan.h"
 #include "status.h"
 
@@ -16,6 +20,7 @@ static struct recovery recovery;
 static const struct method *method;
 static struct service *service;
 static struct watch watches[AES_TABLES];
+static bool blind;
 
 static void prepare(const struct target *target)
 {
@@ -26,21 +31,31 @@ static void prepare(const struct target *target)
 	method = service->algorithm == SQUARE_MULTIPLY ? &exponent_method : &nibbles_method;
 	attack.class_names = method->class_names;
 	recovery.mask = method->key_mask;
-	eviction_open(~target->seed);
+	if (blind && method != &exponent_method)
+		errx(EXIT_UNSUPPORTED, "a blind search cannot tell which line of a table it found");
+	if (blind)
+		blind_open();
+	else
+		eviction_open(~target->seed);
 }
 
 static void survey(void (*run_victim)(void))
 {
 	unsigned int found = 0;
 
-	scan(method, service, run_victim, watches);
+	if (blind)
+		watches[0] = blind_search(method, service, run_victim);
+	else
+		scan(method, service, run_victim, watches);
 	for (unsigned int which = 0; which < method->watches; which++)
 		found += watches[which].found;
 	printf("# sets_found=%u of %u\n", found, method->watches);
-	if (!watches->found)
-		printf("# caveat=no candidate set showed the victim's pattern, so the trials "
-		       "watched "
-		       "the best one\n");
+	printf("# search_accesses=%" PRIu64 "\n", accesses);
+	if (watches->guessed)
+		puts("# caveat=the search found no eviction set, even for lines of its own");
+	else if (!watches->found)
+		puts("# caveat=no candidate set showed the victim's pattern, so the trials watched "
+		     "the best one");
 	method->request_trials(service, watches);
 }
 
@@ -69,6 +84,9 @@ static void guess(void (*run_victim)(void), uint8_t *key)
 
 int main(int argc, char **argv)
 {
+	static const char *const searches[] = { "huge", "blind", NULL };
+
+	blind = take_choice(&argc, argv, "--search", searches);
 	recovery =
 		(struct recovery){ .keys = 4, .guess = guess, .survey = survey, .any_scope = true };
 	attack = (struct attack){

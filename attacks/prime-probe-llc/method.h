@@ -2,8 +2,8 @@
 /* What the attack does differently for each of its victims' algorithms. */
 #pragma once
 
-#include "eviction.h"
 #include "service.h"
+#include "sets.h"
 
 #define SCAN_SLOTS 128
 /* Lines to try in a routine or table: the kernel may keep the set of one busy all the time. */
@@ -13,7 +13,9 @@
 struct watch {
 	struct eviction_set set;
 	unsigned int line; /* counted from the start of its routine or table */
-	bool found;	   /* false: the set is only the best of the candidates */
+	unsigned int matches;
+	bool found;   /* false: the set is only the best of the candidates */
+	bool guessed; /* there was no candidate */
 };
 
 struct method {

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "chart.h"
+#include "eviction.h"
 #include "victim.h"
 
 #define INDICES (INDEX_SPAN / PAGE_BYTES)
@@ -99,13 +100,26 @@ static struct watch scan_lines(const struct method *method, struct service *serv
 			service->offsets[which] + (method->first_line + attempt) * LINE_BYTES;
 
 		scan_offset(all, offset % PAGE_BYTES, method, service, run_victim);
+		if (!all->count)
+			return (struct watch){ .set = eviction_guess(), .guessed = true };
 		if (all->matches[all->best] > best->matches[best->best])
 			best = all;
 		found = best->matches[best->best] >= method->enough_matches;
 	}
 	if (!which)
 		describe(best, method);
-	return (struct watch){ best->sets[best->best], method->first_line + (best - scans), found };
+	return (struct watch){ .set = best->sets[best->best], .line = method->first_line + (best - scans), .found = found };
+}
+
+unsigned int matches_in(struct eviction_set set, const struct method *method, struct service *service,
+			void (*run_victim)(void))
+{
+	struct candidates *one = scans;
+
+	one->sets[0] = set;
+	one->count = 1;
+	record(one, 0, method, service, run_victim);
+	return method->matches(one->active[0]);
 }
 
 /* If two lines share a page and the slice hash is linear, one eviction set moved along fits both.
@@ -114,14 +128,9 @@ static struct watch try_same_page(struct watch watch, const struct method *metho
 				  struct service *service, unsigned int which,
 				  void (*run_victim)(void))
 {
-	struct candidates *one = scans;
-
-	watch.set.index -= watch.set.index % PAGE_BYTES;
-	watch.set.index += (service->offsets[which] + watch.line * LINE_BYTES) % PAGE_BYTES;
-	one->sets[0] = watch.set;
-	one->count = 1;
-	record(one, 0, method, service, run_victim);
-	watch.found = method->matches(one->active[0]) >= method->enough_matches;
+	watch.set.base -= (uintptr_t)watch.set.base % PAGE_BYTES;
+	watch.set.base += (service->offsets[which] + watch.line * LINE_BYTES) % PAGE_BYTES;
+	watch.found = matches_in(watch.set, method, service, run_victim) >= method->enough_matches;
 	return watch;
 }
 

@@ -48,6 +48,9 @@ def rows(
     for outcome in group:
         sides.setdefault((outcome.test.defense, outcome.test.variant), []).append(outcome)
     first = _row(sides.pop((UNDEFENDED, "")), reference, evidence, out)
+    if first.verdict == "no-leak" and first.notes.get(_CALIBRATION) == "failed":
+        first.verdict = "inconclusive"
+        first.reason += "; but the attack's calibration failed, so it could not have seen a leak"
     yield first
     for replicates in sides.values():
         row = _row(replicates, first, evidence, out)
