@@ -3,7 +3,9 @@ format: 1
 name: prime-probe-llc
 summary: Finds a victim's set in the LLC from another core, and recovers keys from its activity
 victim: square-multiply
-build: {sources: [attacker.c, sets.c, eviction.c, scan.c, blind.c, exponent.c, nibbles.c], cflags: []}
+build:
+  sources: [attacker.c, sets.c, eviction.c, scan.c, groups.c, blind.c, exponent.c, nibbles.c]
+  cflags: []
 needs: [llc, l1i]
 arches: [x86_64]
 dedicated: true
@@ -16,6 +18,6 @@ params:
     cross-core: {}
   search:
     huge: {implied: true}
-    blind: {needs: [flush]}
+    blind: {needs: [flush], trial_seconds: {measured: 0.002, modelled: 0.03}}
 # With the eviction sets and the scan before the trials, and the key recovery after them.
 trial_seconds: {measured: 0.001, modelled: 0.005}

@@ -108,11 +108,13 @@ static struct watch scan_lines(const struct method *method, struct service *serv
 	}
 	if (!which)
 		describe(best, method);
-	return (struct watch){ .set = best->sets[best->best], .line = method->first_line + (best - scans), .found = found };
+	return (struct watch){ .set = best->sets[best->best],
+			       .line = method->first_line + (best - scans),
+			       .found = found };
 }
 
-unsigned int matches_in(struct eviction_set set, const struct method *method, struct service *service,
-			void (*run_victim)(void))
+unsigned int matches_in(struct eviction_set set, const struct method *method,
+			struct service *service, void (*run_victim)(void))
 {
 	struct candidates *one = scans;
 

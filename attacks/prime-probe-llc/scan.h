@@ -8,5 +8,5 @@
 void scan(const struct method *method, struct service *service, void (*run_victim)(void),
 	  struct watch *watches);
 /* How often one set shows the method's pattern, in a scan's time slots. */
-unsigned int matches_in(struct eviction_set set, const struct method *method, struct service *service,
-			void (*run_victim)(void));
+unsigned int matches_in(struct eviction_set set, const struct method *method,
+			struct service *service, void (*run_victim)(void));

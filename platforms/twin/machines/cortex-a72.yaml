@@ -18,7 +18,8 @@ cpu:
   l1i: {size_kib: 48, ways: 3}
 
 l1d: {size_kib: 32, ways: 2, latency: 4}
-llc: {size_kib: 1024, ways: 16, latency: 20}  # the shared L2
+# The shared L2. Firmware can also set it to replace at random.
+llc: {size_kib: 1024, ways: 16, latency: 20, replacement: plru, inclusion: inclusive}
 memory: {size_mib: 768, latency: 225, snoop: 30, writeback: 4}  # 150 ns
 flush: {latency: 100, cached: 12, clwb_evicts: false}
 
@@ -39,6 +40,8 @@ sources:
     - l1d.ways
     - llc.size_kib
     - llc.ways
+  Arm's technical reference manual for the Cortex-A72, on the L2 memory system:
+    - llc.inclusion
   /proc/cpuinfo of a Raspberry Pi 4:
     - cpu.counter_mhz
     - cpu.midr
@@ -53,6 +56,7 @@ sources:
     - cpu.clidr
     - l1d.latency
     - llc.latency
+    - llc.replacement
     - memory
     - flush
     - prefetch.shared_control

@@ -13,7 +13,7 @@ cpu:
   counter_mhz: 1
 
 # There is no `llc`, so a miss goes to memory.
-l1d: {size_kib: 32, ways: 8, latency: 2}
+l1d: {size_kib: 32, ways: 8, latency: 2, replacement: random}
 memory:
   size_mib: 768
   latency: 40  # 400 ns: the FPGA's buses, its DDR4 controller and 8 beats of data
@@ -30,7 +30,8 @@ sources:
   The FASe paper, section 5:
     - l1d.size_kib
     - l1d.ways
-  The flush loop in Rocket Chip's DCache.scala:
+  Rocket Chip's DCache.scala, its default policy and its flush loop:
+    - l1d.replacement
     - fase.visit
   assumed:
     - threads_per_core

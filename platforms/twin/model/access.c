@@ -122,8 +122,7 @@ void model_execute(struct model *model, unsigned index, uint64_t address)
 	/* Siblings need a lock, which a second hit in a row is not worth. */
 	if (way && !cpu->has_sibling)
 		cache_hit(cpu->l1i, L1I, &cpu->requester, line, way);
-	else if (!way || __atomic_load_n(last_code(cpu, line),
-					 __ATOMIC_RELAXED) != line)
+	else if (!way || __atomic_load_n(last_code(cpu, line), __ATOMIC_RELAXED) != line)
 		fetch_code(cpu, line);
 }
 

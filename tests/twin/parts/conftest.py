@@ -13,6 +13,8 @@ from leakbench.hosts.twin import builds, qemu
 
 QUIET = {"next_line": False, "adjacent": False, "stride": {"entries": 0}, "stream": None}
 
+LRU = {level: {"replacement": "lru"} for level in ("l1d", "l2", "llc")}
+
 
 @pytest.fixture(scope="session")
 def replay():
@@ -28,7 +30,7 @@ def replay():
     )
 
     def run(overlay, operations, cpus=1, seed=1):
-        base = Catalog().machines["comet-lake"]
+        base = overlaid(Catalog().machines["comet-lake"], LRU, "test")
         machine = overlaid(base, {"prefetch": QUIET, "threads_per_core": 1, **overlay}, "test")
         fitted = {each.socket: each.part for each in fitting.fitted(machine)}
         compiled, inputs = builds.compile_parts(fitted, cc)
