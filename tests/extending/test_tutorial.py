@@ -65,6 +65,13 @@ def test_a_compiler_flag(project):
     assert cost["ci_low"] > 1
 
 
+def test_a_replacement_policy(project):
+    follow("A replacement policy", project.folder)
+    out = project.folder / "results/policy"
+    assert {row["defense"] for row in rows(out, "leakage") if row["trials"]} == {"none", "fair-share"}
+    assert all(row["ci_low"] > 1 for row in rows(out, "overhead"))
+
+
 def patch_was_in_force(out):
     undefended, defended = rows(out, "leakage")
     assert (undefended["verdict"], defended["trials"] > 0) == ("leak", True)

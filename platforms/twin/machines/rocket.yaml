@@ -30,9 +30,10 @@ sources:
   The FASe paper, section 5:
     - l1d.size_kib
     - l1d.ways
-  Rocket Chip's DCache.scala, its default policy and its flush loop:
-    - l1d.replacement
+  The flush loop in Rocket Chip's DCache.scala:
     - fase.visit
+  Rocket Chip's default in DCacheParams, which the FASe paper is assumed to keep:
+    - l1d.replacement
   assumed:
     - threads_per_core
     - cpu

@@ -57,11 +57,17 @@ void sockets_watch_thread(void)
 {
 	static const int crashes[] = { SIGSEGV, SIGFPE, SIGILL, SIGTRAP, SIGABRT };
 	struct sigaction action = { .sa_handler = on_crash, .sa_flags = SA_ONSTACK };
+	sigset_t signals;
 
 	if (!(WATCHED))
 		return;
 	/* A stack of its own, since the crash may be an overflow. */
 	sigaltstack(&(stack_t){ malloc(HANDLER_STACK_BYTES), 0, HANDLER_STACK_BYTES }, NULL);
-	for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++)
+	sigemptyset(&signals);
+	for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++) {
 		sigaction(crashes[i], &action, NULL);
+		sigaddset(&signals, crashes[i]);
+	}
+	/* QEMU blocks some of them in its CPUs' threads, where they would kill it in silence. */
+	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }

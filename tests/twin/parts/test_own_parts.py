@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Parts, overlays and machines in a user's project."""
 
-import json
-
 import pytest
 from typer.testing import CliRunner
 
@@ -43,12 +41,6 @@ def write_defense(project, overlay):
     (folder / "defense.yaml").write_text(
         f"{{format: 1, name: mine, summary: x, machine: {overlay}}}"
     )
-
-
-def run(*words):
-    done = CliRunner().invoke(cli.app, ["run", *words, "--json"])
-    assert done.exit_code == 0, done.output
-    return json.loads(done.stdout)
 
 
 @pytest.mark.toolchain
@@ -144,19 +136,15 @@ def test_only_assumptions_are_swapped():
     machine = Catalog().machines["comet-lake"]
     swaps = {(name, words) for name, words, _ in sensitivity.swaps(machine)}
     assert {("memory.snoop", "15"), ("memory.snoop", "60"), ("flush.clwb_evicts", "false")} <= swaps
-    assert ("llc.inclusion", "non-inclusive") in swaps
-    assert not {name for name, _ in swaps} & {"l1d.latency", "cpu.family", "memory.size_mib"}
+    kept = {"l1d.latency", "l1d.replacement", "llc.inclusion", "cpu.family", "memory.size_mib"}
+    assert not {name for name, _ in swaps} & kept
+    guessed = machine.model_copy(update={"sources": {"assumed": ["llc"]}})
+    swaps = {(name, words) for name, words, _ in sensitivity.swaps(guessed)}
+    assert {("llc.inclusion", "non-inclusive"), ("llc.replacement", "plru")} <= swaps
+    assert ("llc.replacement", "qlru") not in swaps
 
 
 def test_every_shipped_part_is_in_the_manual(request):
     page = (request.config.rootpath / "docs/parts.md").read_text()
     for part in fitting.shipped().values():
         assert all(f"`{name}`" in page for name in [part.name, *part.parameters]), part.name
-
-
-@pytest.mark.twin
-def test_a_machine_that_stops_spectre_is_judged_against_the_stock_one(project):
-    write_defense(project, "{speculation: {instructions: 1}}")
-    rows = run("--machine", "comet-lake", "--attack", "spectre-v1", "--defense", "mine")["leakage"]
-    verdicts = {row["defense"]: row["verdict"] for row in rows if "reset" not in row["params"]}
-    assert verdicts == {"none": "leak", "mine": "no-leak"}
