@@ -194,6 +194,8 @@ void model_load(struct model *model, unsigned index, uint64_t pc, uint64_t addre
 {
 	struct cpu *cpu = &model->cpus[index];
 
+	/* Or GCC works the pointer out anew for each field. */
+	__asm__("" : "+r"(cpu));
 	if (cpu->has_sibling)
 		load_with_lock(cpu, pc, address);
 	else

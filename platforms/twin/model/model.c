@@ -71,6 +71,7 @@ struct model *model_new(const struct config *config)
 		cpu->hit_stall = config->l1d.latency - 1;
 		cpu->line_mask = config_lines(config) - 1;
 		cpu->core = &model->cores[cpu->core_index];
+		memcpy(cpu->parts, cpu->core->parts, sizeof(cpu->parts));
 		cpu->l1 = &model->caches.core[cpu->core_index].l1;
 		cpu->l1i = &model->caches.core[cpu->core_index].l1i;
 		cpu->counter_noise = noise_fork(&seeds);

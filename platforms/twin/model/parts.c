@@ -124,10 +124,10 @@ unsigned parts_enabled(const struct model *model, unsigned disabled)
 	return enabled;
 }
 
-#define OFFER(socket, hook, ...)                                                                 \
-	taken = taken || (model->fitted & BIT_OF(socket) &&                                      \
-			  CALL(socket, hook, cpu->core->parts[SOCKET_##socket], &cpu->requester, \
-			       __VA_ARGS__));
+#define OFFER(socket, hook, ...)                   \
+	taken = taken ||                           \
+		(model->fitted & BIT_OF(socket) && \
+		 CALL(socket, hook, cpu->parts[SOCKET_##socket], &cpu->requester, __VA_ARGS__));
 
 bool model_part_read(struct model *model, unsigned index, uint32_t number, uint64_t *value)
 {
@@ -181,13 +181,15 @@ void *twin_memory(const struct place *place, size_t bytes)
 {
 	struct model *model = fitting_of(place)->model;
 	struct allocation *new = malloc(sizeof(*new));
-	void *start = sparse_new(bytes ?: 1);
+	/* At one page offset, every part's stores would hold up the others' loads on the host. */
+	size_t skipped = (1 + fitting_of(place)->socket) * 3 * LINE_BYTES;
+	char *start = sparse_new(skipped + bytes);
 
 	if (!new || !start)
 		twin_refuse(place, "asks for more memory than there is");
-	*new = (struct allocation){ model->allocations, start, bytes ?: 1 };
+	*new = (struct allocation){ model->allocations, start, skipped + bytes };
 	model->allocations = new;
-	return start;
+	return start + skipped;
 }
 
 _Noreturn void twin_refuse(const struct place *place, const char *problem)

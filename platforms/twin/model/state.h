@@ -28,6 +28,7 @@ struct cpu {
 	bool has_sibling;
 	struct core *core;
 	struct cache *l1, *l1i;
+	void *parts[SOCKETS]; /* its core's, one load nearer */
 	struct model *model;
 	unsigned index, core_index;
 	struct noise counter_noise, memory_noise, spike_noise;
@@ -63,10 +64,9 @@ static inline void stall(struct cpu *cpu, uint64_t cycles)
 }
 
 /* Calls a hook of the part in an extra socket, if the socket's bit is in @mask. */
-#define CALL_IF(mask, cpu, socket, hook, ...)                                              \
-	if ((mask) & BIT_OF(socket))                                                       \
-		CALL(socket, hook, (cpu)->core->parts[SOCKET_##socket], &(cpu)->requester, \
-		     __VA_ARGS__);
+#define CALL_IF(mask, cpu, socket, hook, ...)                          \
+	if (__builtin_expect((mask) & BIT_OF(socket), BIT_OF(socket))) \
+		CALL(socket, hook, (cpu)->parts[SOCKET_##socket], &(cpu)->requester, __VA_ARGS__);
 
 static inline void lock_core(const struct cpu *cpu)
 {
@@ -95,12 +95,11 @@ static inline void lock_to_fetch(struct cpu *cpu)
 
 	lock_all(cpu->model, cpu->index);
 	*ways = cpu->model->all_llc_ways;
-#define NARROW(socket)                                                                          \
-	if (cpu->fitted & BIT_OF(socket)) {                                                     \
-		uint64_t own =                                                                  \
-			CALL(socket, ways, cpu->core->parts[SOCKET_##socket], &cpu->requester); \
-		if (own != ALL_WAYS && !(*ways &= own))                                         \
-			socket_fail(SOCKET_##socket, "leaves no way of the LLC to fill");       \
+#define NARROW(socket)                                                                           \
+	if (cpu->fitted & BIT_OF(socket)) {                                                      \
+		uint64_t own = CALL(socket, ways, cpu->parts[SOCKET_##socket], &cpu->requester); \
+		if (own != ALL_WAYS && !(*ways &= own))                                          \
+			socket_fail(SOCKET_##socket, "leaves no way of the LLC to fill");        \
 	}
 	EACH_EXTRA(NARROW)
 }
