@@ -68,7 +68,10 @@ def test_a_compiler_flag(project):
 def test_a_replacement_policy(project):
     follow("A replacement policy", project.folder)
     out = project.folder / "results/policy"
-    assert {row["defense"] for row in rows(out, "leakage") if row["trials"]} == {"none", "fair-share"}
+    assert {row["defense"] for row in rows(out, "leakage") if row["trials"]} == {
+        "none",
+        "fair-share",
+    }
     assert all(row["ci_low"] > 1 for row in rows(out, "overhead"))
 
 

@@ -74,6 +74,8 @@ def test_a_part_owns_a_register_sees_domains_and_is_named_when_it_crashes(projec
 
 def test_a_machine_that_stops_spectre_is_judged_against_the_stock_one(project):
     project.defense("mine", machine={"speculation": {"instructions": 1}})
-    assert not project.run("--machine=comet-lake", "--attack=spectre-v1", "--defense=mine").returncode
+    assert not project.run(
+        "--machine=comet-lake", "--attack=spectre-v1", "--defense=mine"
+    ).returncode
     rows = [row for row in project.summary["leakage"] if "reset" not in row["params"]]
     assert {row["defense"]: row["verdict"] for row in rows} == {"none": "leak", "mine": "no-leak"}
