@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A file stays with one worker, so that its guests boot once.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: report reference test test-lab test-libraries test-full lint bench fidelity setup preflight
+.PHONY: report reference sensitivity test test-lab test-libraries test-full lint bench fidelity setup preflight
 .NOTPARALLEL:
 
 ARGS ?= --brief
@@ -27,7 +27,7 @@ reference: setup
 	$(BIN)/leakbench run --platform twin --tier full --repetitions 3 --out $(RUNS)/twin
 	$(BIN)/leakbench run $(SMALL) --seed 1 --out $(RUNS)/seed-1
 	$(BIN)/leakbench run $(SMALL) --seed 2 --out $(RUNS)/seed-2
-	rm -rf results/reference && mkdir results/reference
+	rm -rf results/reference/local results/reference/twin results/reference/seed-?
 	tar -cC $(RUNS) local/summary.json twin/summary.json seed-1/summary.json seed-1/tables \
 		seed-2/summary.json seed-2/tables | tar -xC results/reference
 	@# It names the disks and services of whoever made the run.
@@ -35,6 +35,15 @@ reference: setup
 	$(BIN)/leakbench report results/reference/local results/reference/twin \
 		--out $(RUNS)/reference.html --export $(RUNS)/export > /dev/null
 	cp $(RUNS)/export/figures/matrix.svg results/reference/
+
+# The claims whose verdicts rest on the model of a machine.
+TIMED := prefence-no-training prefence-shin prefence-sms-undefended prefence-sms-defended \
+	$(foreach attack,meltdown spectre rowhammer,flushblocker-$(attack) flushblocker-$(attack)-undefended) \
+	catalyst-undefended catalyst-square-multiply \
+	fase-undefended fase-naive fase-llsf fase-clsf fase-clsf-unmarked fase-llsf-isolates
+sensitivity: setup
+	$(BIN)/leakbench run --sensitivity $(TIMED:%=--claim %) --out $(RUNS)/sensitivity
+	tar -cC $(RUNS) sensitivity/summary.json | tar -xC results/reference
 
 bench: setup
 	$(BIN)/python benchmarks/twin_speed.py

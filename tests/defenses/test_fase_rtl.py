@@ -11,7 +11,9 @@ import pytest
 from leakbench import paths
 from leakbench.build import root, synthesis
 from leakbench.build.recipe import Recipe
+from leakbench.catalog import fitting
 from leakbench.catalog.index import Catalog
+from leakbench.catalog.overlay import overlaid
 from leakbench.errors import LeakbenchError
 from leakbench.hosts.twin import builds, qemu
 
@@ -22,7 +24,8 @@ CIRCUIT = CATALOG.circuits["fase"]
 COSIM = CIRCUIT.folder / "cosim"
 PACKAGES = ("verilator", "g++")
 CXX = "g++ -std=c++20 -I/usr/share/verilator/include -I/usr/share/verilator/include/vltstd"
-MACHINE = qemu.plugin_arguments(CATALOG.machines["rocket"]).split(",")
+ROCKET = overlaid(CATALOG.machines["rocket"], {"l1d": {"replacement": "lru"}}, "the RTL")
+MACHINE = qemu.plugin_arguments(ROCKET).split(",")
 OPERATIONS = 1_000_000
 ALWAYS = {"operations", "hits", "misses", "write-backs", "waits", "illegal"}
 FLUSHING = ALWAYS | {"naive", "walk-cycles"}
@@ -39,11 +42,16 @@ def verilator(form):
 
 def objects():
     """All that no form changes: Verilator's runtime, the twin's model and the comparison."""
-    script = f"""cd /run/out
+    cc = f"gcc {builds.CFLAGS} -Werror"
+    fitted = {each.socket: each.part for each in fitting.fitted(ROCKET)}
+    compiled, inputs = builds.compile_parts(fitted, cc)
+    script = f"""{compiled}
+cd /run/out
+cp /tmp/part-*.o .
 printf '#include "%s.cpp"\\n' verilated verilated_threads | {CXX} -x c++ -c - -o runtime.o
-gcc {builds.CFLAGS} -Werror -I/run/in -c /run/in/model/*.c /run/in/cosim/*.c
+{cc} -I/run/in -c /run/in/model/*.c /run/in/cosim/*.c
 """
-    inputs = {"model": builds.sources() / "model", "cosim": COSIM}
+    inputs |= {"model": builds.sources() / "model", "cosim": COSIM}
     return Recipe("fase-cosim-objects", script, inputs, PACKAGES)
 
 
@@ -51,7 +59,8 @@ def simulator(form, rtl=CIRCUIT.folder / "rtl"):
     # As one file, since most of the compiler's time goes on Verilator's headers.
     script = f"""{" ".join(verilator(form))} /run/in/cosim/visible.vlt --cc --Mdir .
 cat V*.cpp /run/in/cosim/rtl.cpp > all.cpp
-{CXX} -Og -I/run/in/cosim all.cpp /run/in/objects/*.o -Wl,--wrap=hierarchy_init -o /run/out/compare
+{CXX} -Og -I/run/in/cosim all.cpp /run/in/objects/*.o \\
+    -Wl,--wrap=hierarchy_init,--wrap=extra0_start -o /run/out/compare
 """
     inputs = {"rtl": rtl, "cosim": COSIM, "objects": objects()}
     return Recipe(f"fase-cosim-{form}", script, inputs, PACKAGES).ensure()

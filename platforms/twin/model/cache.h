@@ -120,7 +120,7 @@ INLINE struct slot *cache_use(struct cache *cache, enum cache_kind kind, const s
 INLINE unsigned cache_replace(struct cache *cache, enum cache_kind kind, const struct requester *by,
 			      struct slot *set, uint32_t line, uint64_t ways, struct slot *evicted)
 {
-	ways &= ALL_WAYS >> (MAX_WAYS - cache->ways);
+	ways &= ALL_WAYS >> (MAX_WAYS - cache->ways) % MAX_WAYS;
 
 	unsigned way = CALL_OF(kind, replacement, victim, cache->replacement, by, set, ways);
 

@@ -171,9 +171,11 @@ uint64_t twin_number(const struct place *place, const char *name)
 	const char *rest = fitting->model->config.parts[fitting->socket];
 	size_t length = strlen(name);
 
-	while ((rest = strchr(rest, ':')))
-		if (!strncmp(++rest, name, length) && rest[length] == '=')
+	while ((rest = strchr(rest, ':'))) {
+		rest++;
+		if (!strncmp(rest, name, length) && rest[length] == '=')
 			return strtoull(rest + length + 1, NULL, 0);
+	}
 	socket_fail(fitting->socket, "reads the parameter '%s'; add that to its part.yaml", name);
 }
 

@@ -3,7 +3,7 @@
 #include "model/sysreg.h"
 #include "unit.h"
 
-#define SMS_OF(bytes) "sms:entries=2:generations=4:pc_bits=10:region_bytes=" #bytes
+#define SMS_OF(bytes) ("sms:entries=2:generations=4:pc_bits=10:region_bytes=" #bytes)
 #define REGION(n) ((uint64_t)(n) * 1024)
 #define PC 0x400120
 

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "model/model.h"
+#include "parts/fase/fase.h"
 #include "trace.h"
 
 #define LINES (SETS * WAYS)
@@ -30,6 +31,7 @@ struct traffic {
 static enum form form;
 static struct model *model;
 static const struct slot *slots;
+static struct fase *fase;
 static struct traffic model_traffic;
 static struct memories rtl;
 static struct noise pins;
@@ -75,6 +77,15 @@ bool __wrap_hierarchy_init(struct hierarchy *caches, const struct config *config
 	return made;
 }
 
+/* Likewise for the start of FASe's part, which is the machine's only control. */
+struct fase *__real_extra0_start(const struct place *place);
+
+struct fase *__wrap_extra0_start(const struct place *place)
+{
+	fase = __real_extra0_start(place);
+	return fase;
+}
+
 static bool is_illegal(struct request request)
 {
 	static const unsigned modes[] = { [BASELINE] = 0, [NAIVE] = 1, [FASE] = 3 };
@@ -87,7 +98,7 @@ static void run_model(struct request request)
 	uint64_t address = (uint64_t)request.line << LINE_BITS;
 
 	model_traffic.count = 0;
-	model_set_scf(model, 0, request.scf);
+	model_part_write(model, 0, CSR_SCF, request.scf);
 	if (request.op == OP_LOAD)
 		model_load(model, 0, 0, address);
 	else if (request.op == OP_STORE)
@@ -95,7 +106,7 @@ static void run_model(struct request request)
 	else if (request.op == OP_EVICT)
 		model_flush_line(model, 0, address, true);
 	else if (!is_illegal(request))
-		model_scflush(model, 0, request.mode);
+		model_part_instruction(model, 0, SCFLUSH | request.mode << MODE_SHIFT, true);
 }
 
 /* A cycle in which the next level may be busy, and the request's pins hold junk if it is NULL. */
@@ -179,13 +190,14 @@ static void compare_lines(void)
 			if (entry != wanted)
 				differ("set %u way %u: RTL %#x, model %#x", set, way, entry,
 				       wanted);
-			state_bits |= slot->touched << way;
+			/* The part leaves an empty slot's bit alone, since a fill sets it. */
+			state_bits |= (slot->line != NO_LINE && fase->touched[slot - slots]) << way;
 		}
 		if (form == FASE && rtl.state_bits[set] != state_bits)
 			differ("state bits of set %u: RTL %#x, model %#x", set, rtl.state_bits[set],
 			       state_bits);
 	}
-	if (form == FASE && *rtl.flag != model_clsf_flag(model, 0))
+	if (form == FASE && *rtl.flag != fase->critical)
 		differ("CLSF flag: RTL %u, model %u", *rtl.flag, !*rtl.flag);
 }
 
@@ -194,14 +206,14 @@ static void count_flush(struct request request, unsigned cycles)
 {
 	if (is_illegal(request)) {
 		seen.illegal++;
-	} else if (request.mode == FASE_CLSF && !model_clsf_flag(model, 0)) {
+	} else if (request.mode == FASE_CLSF && !fase->critical) {
 		seen.dropped++;
 		seen.dropped_cycles += cycles;
 	} else {
 		seen.modes[request.mode]++;
 		seen.walk_cycles += cycles;
 		for (unsigned i = 0; i < LINES && request.mode != FASE_NAIVE; i++)
-			seen.rows[slots[i].dirty][slots[i].touched] += slots[i].line != NO_LINE;
+			seen.rows[slots[i].dirty][fase->touched[i]] += slots[i].line != NO_LINE;
 	}
 }
 

@@ -1,22 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "part.h"
-
-#define CSR_SCF 0x8c0
-#define SCFLUSH 0x0000000b
-#define MODE_SHIFT 20
-
-enum mode {
-	NAIVE,
-	LLSF,
-	CLSF,
-};
-
-struct fase {
-	uint64_t visit, writeback;
-	uint32_t slots;
-	bool scf, critical; /* while the first is set, an access raises the second: the CLSF flag */
-	bool touched[];	    /* the state bit of each slot of the L1D */
-};
+#include "fase.h"
 
 void *part_start(const struct place *place)
 {
@@ -53,13 +37,13 @@ bool part_write(void *self, const struct requester *by, uint32_t number, uint64_
 bool part_instruction(void *self, const struct requester *by, uint32_t word, bool privileged)
 {
 	struct fase *fase = self;
-	enum mode mode = word >> MODE_SHIFT;
-	bool dropped = mode == CLSF && !fase->critical;
+	enum fase_mode mode = word >> MODE_SHIFT;
+	bool dropped = mode == FASE_CLSF && !fase->critical;
 
-	if (word % (1 << MODE_SHIFT) != SCFLUSH || mode > CLSF || !privileged)
+	if (word % (1 << MODE_SHIFT) != SCFLUSH || mode > FASE_CLSF || !privileged)
 		return false;
 	for (uint32_t slot = 0; slot < fase->slots; slot++) {
-		bool kept = mode != NAIVE && fase->touched[slot];
+		bool kept = mode != FASE_NAIVE && fase->touched[slot];
 
 		fase->touched[slot] = false;
 		if (!dropped)
