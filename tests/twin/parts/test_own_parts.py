@@ -136,12 +136,16 @@ def test_only_assumptions_are_swapped():
     machine = Catalog().machines["comet-lake"]
     swaps = {(name, words) for name, words, _ in sensitivity.swaps(machine)}
     assert {("memory.snoop", "15"), ("memory.snoop", "60"), ("flush.clwb_evicts", "false")} <= swaps
-    kept = {"l1d.latency", "l1d.replacement", "llc.inclusion", "cpu.family", "memory.size_mib"}
-    assert not {name for name, _ in swaps} & kept
+    assert not {name for name, _ in swaps} & {"l1d.latency", "cpu.family", "memory.size_mib"}
+
+
+def test_a_part_is_swapped_for_the_others_unless_it_has_a_source():
+    machine = Catalog().machines["cortex-a72"]
+    swaps = {(name, words) for name, words, _ in sensitivity.swaps(machine)}
+    assert {("l1d.replacement", "plru"), ("llc.replacement", "qlru")} <= swaps
+    assert not {("llc.replacement", "plru"), ("llc.inclusion", "non-inclusive")} & swaps
     guessed = machine.model_copy(update={"sources": {"assumed": ["llc"]}})
-    swaps = {(name, words) for name, words, _ in sensitivity.swaps(guessed)}
-    assert {("llc.inclusion", "non-inclusive"), ("llc.replacement", "plru")} <= swaps
-    assert ("llc.replacement", "qlru") not in swaps
+    assert ("llc.inclusion", "non-inclusive") in {each[:2] for each in sensitivity.swaps(guessed)}
 
 
 def test_every_shipped_part_is_in_the_manual(request):
