@@ -4,6 +4,9 @@ summary: A keyed index against a search that needs the plain one, and a search t
 
 leakage:
   - attacks: [prime-probe-llc]
+    defenses: [keyed-llc]
+    machines: [haswell-ep]
+  - attacks: [prime-probe-llc]
     params: {search: [huge, blind]}
     defenses: &forms [keyed-llc, "keyed-llc:fixed", "keyed-llc:skewed"]
     machines: [haswell-ep]

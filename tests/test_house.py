@@ -18,7 +18,15 @@ from leakbench.catalog.index import Catalog
 PACKAGE = Path(leakbench.__file__).parent
 SOURCES = {str(path.relative_to(PACKAGE)): path.read_text() for path in PACKAGE.rglob("*.py")}
 # A machine file's section `fase` describes hardware.
-HARDWARE = {("catalog/machines.py", "fase"), ("hosts/twin/boards.py", "fase")}
+HARDWARE = {
+    (file, "fase")
+    for file in (
+        "catalog/machines.py",
+        "catalog/fitting.py",
+        "hosts/twin/boards.py",
+        "hosts/twin/qemu.py",
+    )
+}
 # The modules of commit ca07e52, by package, but for leakbench.workflow.
 RELEASED = {
     "leakbench": "api errors paths preflight storage",

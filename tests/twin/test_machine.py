@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: MIT
+import re
+
 import pytest
 import yaml
 from pydantic import ValidationError
@@ -66,7 +68,9 @@ def test_a_wrong_machine_file_is_refused(name, old, new, message):
 def test_the_docs_explain_every_parameter(file, request):
     machine = Machine.model_validate(yaml.safe_load(FILES[file]))
     page = (request.config.rootpath / "docs" / "twin.md").read_text()
-    names = {name.replace("l2.", "l1d.").replace("llc.", "l1d.") for name in machine.parameters()}
+    # A part's own parameters are on the page of parts.
+    names = {re.sub(r"(replacement|index|inclusion)\..*", r"\1", it) for it in machine.parameters()}
+    names = {re.sub(r"^(l2|llc)\.(?!inclusion)", "l1d.", name) for name in names}
     assert [name for name in names if f"`{name}`" not in page] == []
 
 

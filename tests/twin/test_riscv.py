@@ -8,6 +8,7 @@ import pytest
 from leakbench import paths
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Recipe
+from leakbench.catalog.overlay import overlaid
 from leakbench.errors import BadInput
 from leakbench.hosts.base import HostLost
 from leakbench.hosts.twin import builds
@@ -53,8 +54,14 @@ def run_bare(readings, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def kernel(run_bare, machine):
-    return run_bare(machine)
+def lru(machine):
+    """Under random replacement, no count of lines is certain."""
+    return overlaid(machine, {"l1d": {"replacement": "lru"}}, "test")
+
+
+@pytest.fixture(scope="module")
+def kernel(run_bare, lru):
+    return run_bare(lru)
 
 
 @pytest.fixture(scope="module")
@@ -134,10 +141,12 @@ def test_a_second_cpu_is_refused(new_twin):
         new_twin(cpus=2)
 
 
-def test_a_program_sees_eight_ways_and_then_memory(program, machine):
-    *hits, miss = under("rivals.", program).values()
-    assert hits == [hits[0]] * machine.l1d.ways
-    assert miss - hits[0] == pytest.approx(machine.memory.latency - machine.l1d.latency, abs=1)
+def test_a_program_sees_eight_ways_and_then_memory(new_twin, lru, guest_programs, readings):
+    with new_twin(lru) as host:
+        host.install([guest_programs])
+        *hits, miss = under("rivals.", readings(host, "timing")).values()
+    assert hits == [hits[0]] * lru.l1d.ways
+    assert miss - hits[0] == pytest.approx(lru.memory.latency - lru.l1d.latency, abs=1)
 
 
 def test_sleep_passes_on_both_clocks(program, machine):

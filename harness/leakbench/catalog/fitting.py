@@ -65,7 +65,10 @@ def provided(machine: Machine) -> set[str]:
         "prefetch-control": machine.prefetch,
         "l1d-flush": machine.flush and machine.flush.l1d is not None,
     }
-    theirs = (name for each in fitted(machine) for name in each.part.mechanisms)
+    parts = [each.part for each in fitted(machine)]
+    # A file may switch a prefetcher off with `entries: 0`, and still list it.
+    parts += [shipped()[name] for name, _ in _tables(machine)]
+    theirs = (name for part in parts for name in part.mechanisms)
     return {*(name for name, present in core.items() if present), *theirs}
 
 
@@ -92,10 +95,14 @@ def _sections(machine: Machine) -> Iterator[tuple[str, dict[str, int]]]:
     sections = {"cat": machine.cat, "fase": machine.fase}
     if prefetch := machine.prefetch:
         yield from [("next-line", {})] * prefetch.next_line
-        tables = {"stride": prefetch.stride, "sms": prefetch.sms, "stream": prefetch.stream}
-        yield from ((name, _numbers(its)) for name, its in tables.items() if its and its.entries)
+        yield from ((name, its) for name, its in _tables(machine) if its["entries"])
         yield from [("adjacent", {})] * prefetch.adjacent
     yield from ((name, _numbers(its)) for name, its in sections.items() if its)
+
+
+def _tables(machine: Machine) -> list[tuple[str, dict[str, int]]]:
+    found = ((name, getattr(machine.prefetch, name, None)) for name in ("stride", "sms", "stream"))
+    return [(name, _numbers(its)) for name, its in found if its]
 
 
 def _numbers(section: Section) -> dict[str, int]:
