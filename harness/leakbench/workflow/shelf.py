@@ -21,6 +21,11 @@ def file(out: Path) -> Path:
     return paths.cache() / "plans" / hashlib.sha256(bytes(out)).hexdigest()[:16] / "plan.zip"
 
 
+def target_key(name: str, change: str = "") -> str:
+    """A twin with a swapped assumption keeps its name, and is another target."""
+    return f"target/{name}/{change}" if change else f"target/{name}"
+
+
 def save(out: Path, objects: Mapping[str, object]) -> None:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

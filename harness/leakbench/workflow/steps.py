@@ -69,7 +69,9 @@ def run(out: Path, *test_ids: str) -> None:
     from leakbench.workflow import runner
 
     fields = shelf.load(out, f"job/{test_ids[0].partition(PART)[0]}")
-    job = Job(shelf.load(out, f"target/{fields['tests'][0].machine}"), **fields).only(test_ids)
+    first = fields["tests"][0]
+    target = shelf.load(out, shelf.target_key(first.machine, first.change))
+    job = Job(target, **fields).only(test_ids)
     if failure := _failure(out, job.recipes):
         runner.abandon(job.tests, failure, out)
     else:
@@ -79,7 +81,7 @@ def run(out: Path, *test_ids: str) -> None:
 def hand_back(out: Path, name: str) -> None:
     from leakbench.workflow import ending
 
-    target = shelf.load(out, f"target/{name}")
+    target = shelf.load(out, shelf.target_key(name))
     write_atomic(out / files.handed_back(name), ending.hand_back(target) if target.borrowed else "")
 
 

@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: MIT
 """A user's parts and overlays, on twins that boot."""
 
+import json
+
 import pytest
+
+from leakbench.catalog.index import Catalog
 
 pytestmark = pytest.mark.twin
 # A register that reads back one more than was written. Once it holds 41, a third domain crashes.
@@ -79,3 +83,25 @@ def test_a_machine_that_stops_spectre_is_judged_against_the_stock_one(project):
     ).returncode
     rows = [row for row in project.summary["leakage"] if "reset" not in row["params"]]
     assert {row["defense"]: row["verdict"] for row in rows} == {"none": "leak", "mine": "no-leak"}
+
+
+def test_the_report_marks_a_verdict_that_another_policy_flips(project):
+    machine = Catalog().machines["rocket"].model_dump(exclude_none=True, exclude={"sources"})
+    # Only the policy is left to a default, and so only that is swapped.
+    del machine["l1d"]["replacement"]
+    known = ["threads_per_core", "cpu", "l1d", "memory", "fase", "cost", "noise"]
+    machine |= {"name": "own", "sources": {"a test": known}}
+    project.write("platforms/twin/machines/own.yaml", json.dumps(machine))
+    claim = dict.fromkeys(["id", "statement", "source", "hardware", "published"], "own")
+    claim |= {"machines": ["own"], "attack": "prime-probe-l1", "defense": "fase-llsf"}
+    claim |= {"params": {"scope": "cross-process"}, "verdict": "no-leak"}
+    experiment = {"format": 1, "name": "own", "summary": "own", "claims": [claim]}
+    project.write("experiments/own.yaml", json.dumps(experiment))
+    assert not project.run("--claim=own", "--sensitivity").returncode
+    control, row = project.summary["leakage"]
+    assert (control["verdict"], control["flips"], control["changes_tried"]) == ("leak", [], 5)
+    flips = {flip["change"]: flip["verdict"] for flip in row["flips"]}
+    assert row["verdict"] == "no-leak"
+    assert flips["l1d.replacement = random, empty_first 1"] == "leak"
+    assert "l1d.replacement = random" not in flips
+    assert "depends on an assumption" in (project.out / "report.html").read_text()
