@@ -73,7 +73,7 @@ class Edition:
         plan, out = self.work.plan, self.work.out
         objects: dict[str, object] = {"edition": self, "token": self.token, "digest": self.digest}
         objects |= {f"build/{name}": recipe for name, recipe in plan.recipes.items()}
-        targets = [*plan.targets.values(), *(job.target for job in plan.planned)]
+        targets = (job.target for job in plan.planned)
         objects |= {shelf.target_key(each.name, each.change): each for each in targets}
         for job in plan.jobs.values():
             # Less its target, which is large and serves many.
