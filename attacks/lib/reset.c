@@ -7,10 +7,12 @@
 #include "reset.h"
 
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "calibrate.h"
 #include "options.h"
 #include "reload.h"
 
@@ -78,6 +80,24 @@ void reset_far(const char *line)
 		reset_lines(line, LINE_BYTES);
 	else
 		evict(line, page_count);
+}
+
+static uint32_t far_reference(bool hit)
+{
+	static _Alignas(PAGE_BYTES) char line[PAGE_BYTES] = { 1 };
+
+	(void)*(const volatile char *)line;
+	fence();
+	evict(line, hit ? PAGES : page_count);
+	return time_load(line);
+}
+
+void reset_check_far(void)
+{
+	static const struct attack timing = { .reference = far_reference };
+
+	if (method == EVICT_LLC)
+		printf("# far_reset=%s\n", calibrate(&timing, 0).failed ? "failed" : "ok");
 }
 
 uint32_t reset_reference(const char *line, bool hit)

@@ -13,5 +13,7 @@ void reset_lines(const char *start, size_t bytes);
 void reset_near(const char *start, size_t bytes);
 /* For a load that should take long: with `evict-llc`, this alone goes past the private caches. */
 void reset_far(const char *line);
+/* Notes whether reset_far() does go further. An index that ignores the page offset defeats it. */
+void reset_check_far(void);
 /* The time of a load from `line` after making it a hit or a miss that way. */
 uint32_t reset_reference(const char *line, bool hit);

@@ -20,6 +20,7 @@ static void prepare(const struct target *target)
 {
 	bound = target->table;
 	lines = bit_channel_open();
+	reset_check_far();
 }
 
 /* Every call reaches the check with one history, or the predictor would learn which is the last. */

@@ -88,3 +88,12 @@ def test_a_row_whose_calibration_failed_shows_the_threshold_of_its_control(judge
     _, defended = judge(working, working.replace("120", "90"), events=None)
     assert defended.notes["threshold"] == "90"
     assert not defended.disarmed
+
+
+def test_a_defense_under_which_eviction_from_the_llc_fails_only_disarms(judge):
+    table = "block,secret,line\n" + "".join(f"{at // 2},{at % 2},9\n" for at in range(20))
+    working = f"# calibration=ok\n# far_reset=ok\n# threshold=120\n{table}"
+    broken = working.replace("far_reset=ok", "far_reset=failed").replace("120", "90")
+    _, defended = judge(working, broken, events=None)
+    assert defended.disarmed and "eviction from the LLC failed" in defended.reason
+    assert defended.notes["threshold"] == "90"

@@ -22,7 +22,8 @@ from leakbench.stats.verdict import Control, decide
 from leakbench.storage import write_atomic
 
 _CLASS = "class."
-_CALIBRATION = "calibration"
+# The notes in which an attacker says whether it could make the cache misses that it needs.
+_TOOLS = {"calibration": "calibration", "far_reset": "eviction from the LLC"}
 _FAULT = "victim_fault"
 _FAULTS = {
     "unused": "the victim returns the same for every secret, so it may ignore its secret; return "
@@ -48,9 +49,9 @@ def rows(
     for outcome in group:
         sides.setdefault((outcome.test.defense, outcome.test.variant), []).append(outcome)
     first = _row(sides.pop((UNDEFENDED, "")), reference, evidence, out)
-    if first.verdict == "no-leak" and first.notes.get(_CALIBRATION) == "failed":
+    if first.verdict == "no-leak" and (tools := _tools(first, "failed")):
         first.verdict = "inconclusive"
-        first.reason += "; but the attack's calibration failed, so it could not have seen a leak"
+        first.reason += f"; but the attack's {tools[0]} failed, so it could not have seen a leak"
     yield first
     for replicates in sides.values():
         row = _row(replicates, first, evidence, out)
@@ -58,14 +59,18 @@ def rows(
             row.reason += ", but so it is without the defense"
         if row.events and first.events and row.verdict == "no-leak":
             row.reason += f"; the control had {first.reason}"
-        if row.notes.get(_CALIBRATION) == "failed" and first.notes.get(_CALIBRATION) == "ok":
-            _disarm(row, first)
+        if lost := [tool for tool in _tools(row, "failed") if tool in _tools(first, "ok")]:
+            _disarm(row, first, lost[0])
         yield row
 
 
-def _disarm(row: LeakageRow, control: LeakageRow) -> None:
-    row.reason += "; under this defense the attack's calibration failed"
-    if "threshold" in control.notes:
+def _tools(row: LeakageRow, state: str) -> list[str]:
+    return [tool for note, tool in _TOOLS.items() if row.notes.get(note) == state]
+
+
+def _disarm(row: LeakageRow, control: LeakageRow, tool: str) -> None:
+    row.reason += f"; under this defense the attack's {tool} failed"
+    if tool == "calibration" and "threshold" in control.notes:
         # Only figures use it: the statistics take raw times.
         row.notes["threshold"] = control.notes["threshold"]
         row.reason += ", so the threshold shown is the control's"
@@ -149,8 +154,7 @@ def _judge(
     for each in reversed(replicates):
         notes |= each.notes
     # One process in which it worked shows that the tool is there.
-    if any(each.notes.get(_CALIBRATION) == "ok" for each in replicates):
-        notes[_CALIBRATION] = "ok"
+    notes |= {note: "ok" for note in _TOOLS for each in replicates if each.notes.get(note) == "ok"}
     row.unit = notes.pop("unit", None)
     row.classes = {k.removeprefix(_CLASS): v for k, v in notes.items() if k.startswith(_CLASS)}
     row.notes = {key: value for key, value in notes.items() if not key.startswith(_CLASS)}
