@@ -62,7 +62,8 @@ static void own_lines(void)
 	for (uint32_t line = 0; line < intruder_count; line++) {
 		fetch_line(base + intruders[line]);
 		fence();
-		flush_range(base + intruders[line], LINE_BYTES);
+		drop_line(base + intruders[line]);
+		fence();
 	}
 }
 
@@ -131,7 +132,8 @@ static void try_set(uint32_t target, struct watch *watch, const struct method *m
 		}
 	}
 	for (uint32_t way = 0; way <= set.ways; way++)
-		flush_range(base + lines[way], LINE_BYTES);
+		drop_line(base + lines[way]);
+	fence();
 }
 
 static void search(uint32_t first, uint32_t stride, struct watch *watch,

@@ -41,7 +41,7 @@ static uint32_t time_llc_or_ram(bool hit)
 static void flush_pool(const char *base)
 {
 	for (uint32_t line = 0; line < pool_count; line++)
-		flush_line(base + pool_lines[line]);
+		drop_line(base + pool_lines[line]);
 	accesses += pool_count;
 	fence();
 }

@@ -47,7 +47,7 @@ static uint32_t time_flush(const char *line)
 {
 	uint64_t start = read_timer();
 
-	flush_line(line);
+	drop_line(line);
 	fence();
 	return read_timer() - start;
 }
@@ -60,7 +60,8 @@ static uint32_t time_llc_or_ram(bool hit)
 	for (size_t page = 1; page <= NEAR_PAGES; page++)
 		time_load(line + page * PAGE_BYTES);
 	if (!hit)
-		flush_range(line, LINE_BYTES);
+		drop_line(line);
+	fence();
 	return time_load(line);
 }
 
@@ -69,7 +70,8 @@ static uint32_t time_staged_flush(bool absent)
 {
 	time_load(pool + CALIBRATION_OFFSET);
 	if (absent)
-		flush_range(pool + CALIBRATION_OFFSET, LINE_BYTES);
+		drop_line(pool + CALIBRATION_OFFSET);
+	fence();
 	return time_flush(pool + CALIBRATION_OFFSET);
 }
 
@@ -145,7 +147,7 @@ void group_fetch(int group)
 void group_flush(int group)
 {
 	EACH_BIT (group) {
-		flush_line(base + offset_of(word, left));
+		drop_line(base + offset_of(word, left));
 		accesses++;
 	}
 	fence();

@@ -20,6 +20,12 @@ size_t llc_bytes(void)
 	return bytes;
 }
 
+/* Not inlined: a defense with more flushes to watch than debug registers would step the program. */
+__attribute__((noinline)) void drop_line(const char *line)
+{
+	flush_line(line);
+}
+
 /* Each load by itself, so that how many of them L1 and L2 served does not matter. */
 static uint32_t slowest_load(const char *base, const uint32_t *line, uint32_t count, int step)
 {

@@ -23,6 +23,8 @@ extern uint32_t miss_threshold;
 extern uint64_t accesses;
 
 size_t llc_bytes(void);
+/* A flush, with no fence after it. */
+void drop_line(const char *line);
 /* The time of a load of `line`, after it and then the others have been loaded. */
 uint32_t time_after(const char *base, const uint32_t *lines, uint32_t count, uint32_t line);
 bool evicts(const char *base, const uint32_t *lines, uint32_t count, uint32_t line);

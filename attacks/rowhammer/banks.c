@@ -21,7 +21,8 @@ static int ascending(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-void load_and_flush(const char *const *lines, unsigned int count)
+/* Not inlined, so that a defense has one flush instruction to trap. */
+__attribute__((noinline)) void load_and_flush(const char *const *lines, unsigned int count)
 {
 	for (unsigned int line = 0; line < count; line++)
 		(void)*(const volatile char *)lines[line];
