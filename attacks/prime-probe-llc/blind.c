@@ -124,6 +124,9 @@ static void try_set(uint32_t target, struct watch *watch, const struct method *m
 	if (set_works(&set)) {
 		unsigned int matches = matches_in(set, method, service, victim);
 
+		/* The search ends at the first good set, and a busy one can pass once by chance. */
+		if (matches >= method->enough_matches)
+			matches = matches_in(set, method, service, victim);
 		if (matches >= watch->matches) {
 			watch->set = set;
 			watch->set.lines = memcpy(best, lines, sizeof(lines));
