@@ -90,7 +90,7 @@ def test_finds_only_the_ways_of_its_partition(project):
 )
 def test_follows_a_changed_machine_file(project, absent):
     machine = machine_file("comet-lake") | {"name": "changed"}
-    machine["l1d"] = {"size_kib": 48, "ways": 12, "latency": 5}
+    machine["l1d"] |= {"size_kib": 48, "ways": 12, "latency": 5}
     machine["llc"] |= {"size_kib": 2048, "latency": 50}
     machine["speculation"]["overlap"] = 4
     prefetch = machine["prefetch"]

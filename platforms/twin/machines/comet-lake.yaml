@@ -18,9 +18,14 @@ cpu:
   mhz: 2300
   arch_capabilities: 0x29  # not open to Meltdown, L1TF or MDS
 
-l1d: {size_kib: 32, ways: 8, latency: 4}
-l2: {size_kib: 256, ways: 4, latency: 12}
-llc: {size_kib: 8192, ways: 16, latency: 42}
+l1d: {size_kib: 32, ways: 8, latency: 4, replacement: {part: plru, empty_first: 0}}
+l2:
+  size_kib: 256
+  ways: 4
+  latency: 12
+  replacement: {part: qlru, hit_3: 0, hit_2: 0, empty_last: 1, spares_used: 1}  # H00_M1_R2_U1
+# The real LLC also switches to a second policy, which resists thrashing.
+llc: {size_kib: 8192, ways: 16, latency: 42, replacement: qlru, inclusion: inclusive}
 memory: {size_mib: 768, latency: 159, snoop: 30, writeback: 4}  # 42 cycles and 51 ns
 flush: {latency: 100, cached: 12, clwb_evicts: true, l1d: 1000, all: 500000}
 
@@ -43,11 +48,22 @@ noise: {counter: 4, memory: 30, spike: 600, spike_period: 500}
 
 sources:
   7-cpu.com on the Core i7-6700, which has the same core (quoted at second hand):
-    - l1d
-    - l2
-    - llc
+    - l1d.size_kib
+    - l1d.ways
+    - l1d.latency
+    - l2.size_kib
+    - l2.ways
+    - l2.latency
+    - llc.size_kib
+    - llc.ways
+    - llc.latency
     - memory.latency
+  uops.info and nanoBench (Abel and Reineke, 2020) on Coffee Lake, which has the same core:
+    - l1d.replacement
+    - l2.replacement
+    - llc.replacement
   Intel's optimisation manual, not specific to this CPU (quoted at second hand):
+    - llc.inclusion
     - prefetch.next_line
     - prefetch.adjacent
     - prefetch.stride.pc_bits

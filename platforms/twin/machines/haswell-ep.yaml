@@ -20,9 +20,10 @@ cpu:
   arch_capabilities: 0  # claims no immunity, so Linux finds it open to Meltdown
 
 l1i: {size_kib: 32, ways: 8}
-l1d: {size_kib: 32, ways: 8, latency: 4}
-l2: {size_kib: 256, ways: 8, latency: 12}
-llc: {size_kib: 20480, ways: 20, latency: 36}
+l1d: {size_kib: 32, ways: 8, latency: 4, replacement: {part: plru, empty_first: 0}}
+l2: {size_kib: 256, ways: 8, latency: 12, replacement: {part: plru, empty_first: 0}}
+# The real LLC also switches to a second policy, which resists thrashing.
+llc: {size_kib: 20480, ways: 20, latency: 36, replacement: qlru, inclusion: inclusive}
 slice_hash: {bit0: 0x1b5f575440, bit1: 0x2eb5faa880, bit2: 0x3cccc93100}
 cat: {classes: 4, min_ways: 2}
 memory: {size_mib: 768, latency: 167, snoop: 30, writeback: 4}  # 36 cycles and 57 ns
@@ -60,12 +61,19 @@ noise: {counter: 4, memory: 30, spike: 600, spike_period: 500}
 
 sources:
   7-cpu.com on the Core i7-4770, which has the same core (quoted at second hand):
-    - l1d
+    - l1d.size_kib
+    - l1d.ways
+    - l1d.latency
     - l2.size_kib
     - l2.latency
     - llc.latency
     - memory.latency
+  nanoBench (Abel and Reineke, 2020) on a desktop Haswell (quoted at second hand):
+    - l1d.replacement
+    - l2.replacement
+    - llc.replacement
   The CATalyst paper:
+    - llc.inclusion
     - llc.size_kib
     - llc.ways
   Maurice et al. (2015), Intel's function for 8 slices (quoted at second hand, from public code):
