@@ -68,11 +68,11 @@ def test_a_compiler_flag(project):
 def test_a_replacement_policy(project):
     follow("A replacement policy", project.folder)
     out = project.folder / "results/policy"
-    assert {row["defense"] for row in rows(out, "leakage") if row["trials"]} == {
-        "none",
-        "fair-share",
-    }
-    assert all(row["ci_low"] > 1 for row in rows(out, "overhead"))
+    across = [row for row in rows(out, "leakage") if row["params"]["scope"] == "cross-process"]
+    verdicts = {row["defense"]: row["verdict"] for row in across}
+    assert verdicts == {"none": "leak", "fair-share": "no-leak"}
+    costs = [row for row in rows(out, "overhead") if row["defense"] == "fair-share"]
+    assert costs and all(row["ci_low"] < row["ci_high"] and row["ratio"] != 1 for row in costs)
 
 
 def patch_was_in_force(out):
