@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """From an attacker's key notes to a verdict and a figure, on output made up for the purpose."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,6 +89,16 @@ def test_one_recovered_key_is_a_leak_though_the_trials_are_clean(judge):
     )
     assert defended.p_value > 0.001 > defended.recovery_p_value
     assert defended.verdict == "leak"
+
+
+def test_a_lucky_guess_does_not_overrule_clean_trials(judge):
+    # Of one key, 52 bits in 64: among 50 keys, a coin does that about once in 15,000 runs.
+    lucky = b"# key.0=" + b"00" * 16 + b" " + b"f0" * 3 + b"00" * 13
+    defended = re.sub(rb"# key\.0=.*", lucky, output(trials_leak=False, keys_known=0))
+    _, row = judge(output(trials_leak=True, keys_known=KEYS), defended)
+    assert 1e-6 < row.recovery_p_value < 0.001
+    assert row.verdict == "inconclusive"
+    assert "another --seed would settle it" in row.reason
 
 
 def test_a_recovery_that_never_worked_is_not_credited_to_the_defense(judge):

@@ -190,7 +190,7 @@ def _judge_secrets(
 
 
 def _add_recovery(row: LeakageRow, found: Recovery) -> None:
-    """Guesses that beat a coin are a leak, whatever the trials showed."""
+    """Guesses that beat a coin rule out `no-leak`, whatever the trials showed."""
     row.recovered, row.recoverable = found.recovered, found.recoverable
     row.recovery_p_value = found.p_value
     score = f"{found.recovered:.1f} of {found.recoverable} bits over {found.keys:,} keys"
@@ -201,3 +201,7 @@ def _add_recovery(row: LeakageRow, found: Recovery) -> None:
     else:
         row.verdict = "leak"
         row.reason = f"key recovery, {score}, is not at chance, though the trials show no leak"
+        # Two tests of one channel disagree, and this one has to outweigh the other.
+        if found.p_value >= ALPHA**2:
+            row.verdict = "inconclusive"
+            row.reason += "; luck can do as much, and another --seed would settle it"
