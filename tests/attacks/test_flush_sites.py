@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""FlushBlocker steps a program with more flushes than debug registers, which takes hours."""
+"""FlushBlocker steps a program with more flushes than debug registers, and it can time out."""
 
 import pytest
 

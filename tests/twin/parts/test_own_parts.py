@@ -136,7 +136,8 @@ def test_only_assumptions_are_swapped():
     machine = Catalog().machines["comet-lake"]
     swaps = {(name, words) for name, words, _ in sensitivity.swaps(machine)}
     assert {("memory.snoop", "15"), ("memory.snoop", "60"), ("flush.clwb_evicts", "false")} <= swaps
-    assert not {name for name, _ in swaps} & {"l1d.latency", "cpu.family", "memory.size_mib"}
+    kept = {"l1d.latency", "l1d.replacement", "llc.inclusion", "cpu.family", "memory.size_mib"}
+    assert not {name for name, _ in swaps} & kept
 
 
 def test_a_part_is_swapped_for_the_others_unless_it_has_a_source():
