@@ -90,6 +90,15 @@ def test_a_row_whose_calibration_failed_shows_the_threshold_of_its_control(judge
     assert not defended.disarmed
 
 
+def test_a_miss_that_the_control_would_call_a_hit_only_disarms(judge):
+    table = "block,secret,line\n" + "".join(f"{at // 2},{at % 2},9\n" for at in range(20))
+    working = f"# calibration=ok\n# miss=302\n# threshold=185\n{table}"
+    _, shallow = judge(working, working.replace("302", "86").replace("185", "77"), events=None)
+    assert shallow.disarmed and "eviction from the LLC failed" in shallow.reason
+    _, same = judge(working, working.replace("302", "290"), events=None)
+    assert not same.disarmed
+
+
 def test_a_defense_under_which_eviction_from_the_llc_fails_only_disarms(judge):
     table = "block,secret,line\n" + "".join(f"{at // 2},{at % 2},9\n" for at in range(20))
     working = f"# calibration=ok\n# far_reset=ok\n# threshold=120\n{table}"

@@ -61,11 +61,19 @@ def rows(
             row.reason += f"; the control had {first.reason}"
         if lost := [tool for tool in _tools(row, "failed") if tool in _tools(first, "ok")]:
             _disarm(row, first, lost[0])
+        elif _misses_like_a_hit(row, first):
+            _disarm(row, first, _TOOLS["far_reset"])
         yield row
 
 
 def _tools(row: LeakageRow, state: str) -> list[str]:
     return [tool for note, tool in _TOOLS.items() if row.notes.get(note) == state]
+
+
+def _misses_like_a_hit(row: LeakageRow, control: LeakageRow) -> bool:
+    """The attack's reset then empties only a nearer cache, where any other access can do so too."""
+    miss, threshold = row.notes.get("miss", ""), control.notes.get("threshold", "")
+    return miss.isdecimal() and threshold.isdecimal() and int(miss) < int(threshold)
 
 
 def _disarm(row: LeakageRow, control: LeakageRow, tool: str) -> None:
