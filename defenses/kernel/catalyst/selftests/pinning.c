@@ -70,7 +70,8 @@ static void sweep_from_another_core(void)
 }
 
 /*
- * Clears the bit of each line that hits. No two steps are alike, so that nothing is prefetched.
+ * Clears the bit of each line that hits. No two steps are alike, so that no stride is prefetched,
+ * and the even lines come first, since a line's neighbour is.
  * A page's first load also waits for the page tables, so each call starts at another line.
  */
 static bool any_still_miss(const char *pages, size_t count, uint64_t *suspects)
@@ -80,7 +81,8 @@ static bool any_still_miss(const char *pages, size_t count, uint64_t *suspects)
 
 	first++;
 	for (size_t step = 0; step < LINES; step++) {
-		size_t line = (first + step * (step + 1) / 2) % LINES;
+		size_t pair = (first + step * (step + 1) / 2) % (LINES / 2);
+		size_t line = 2 * pair + (step >= LINES / 2);
 
 		for (size_t page = 0; page < count; page++)
 			if (time_load(pages + page * PAGE + line * LINE) < threshold)
@@ -108,7 +110,7 @@ static bool stays_cached(const char *pages, size_t count, int attempts)
 static bool ordinary_lines_miss(void)
 {
 	calibrate();
-	return !stays_cached(new_pages(1, 'a'), 1, 1);
+	return !stays_cached(new_pages(1, 'a'), 1, ATTEMPTS);
 }
 
 /* Says its frames, then times its lines whenever it is told to. */
