@@ -24,7 +24,7 @@ def checked():
     for series in /run/in/*; do
         name=$(basename $series)
         perl scripts/checkpatch.pl --no-tree --no-signoff --ignore FILE_PATH_CHANGES \\
-            $series/*.patch > /run/out/$name.style || :
+            $(find $series -name '*.patch') > /run/out/$name.style || :
         cp -r . /tmp/$name
         cat $series/*.patch | patch -d /tmp/$name -p1 --batch --fuzz=0 > /run/out/$name.alone || :
     done"""
@@ -50,7 +50,7 @@ def test_all_series_apply_together_and_one_that_needs_fuzz_does_not(monkeypatch,
 @pytest.mark.parametrize("name", SERIES)
 def test_the_series_passes_checkpatch(checked, name):
     said = (checked / f"{name}.style").read_text()
-    assert said.count("0 errors, 0 warnings") == len([*SERIES[name].iterdir()]), said
+    assert said.count("0 errors, 0 warnings") == len([*SERIES[name].rglob("*.patch")]), said
 
 
 @pytest.mark.full

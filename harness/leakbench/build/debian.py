@@ -65,6 +65,18 @@ done
     return Recipe(f"{names[0]}-{arch.name}", script, network=True, seconds=10, megabytes=20)
 
 
+def backported_linux() -> Recipe:
+    """linux.tar.xz, the newest kernel in the backports."""
+    script = f"""{_private_apt("amd64", "deb")}
+package=$(apt-cache depends --important linux-source/{root.BACKPORTS} \
+| awk '/Depends:/ {{ print $2 }}')
+apt-get download "$package"
+dpkg-deb --fsys-tarfile ./*.deb | tar -xO "./usr/src/$package.tar.xz" > /run/out/linux.tar.xz
+dpkg-deb --show --showformat='${{Package}} ${{Version}}\\n' ./*.deb > /run/out/.packages
+"""
+    return Recipe("linux-backport", script, network=True, seconds=15, megabytes=160)
+
+
 def source(package: str, members: Iterable[str] = (), *, of: str = "") -> Recipe:
     """A source package with Debian's patches applied, or only the upstream files `members`.
 

@@ -18,10 +18,22 @@ if [ "$(cat unpacked 2>/dev/null)" != "$identity" ]; then
     echo "$identity" > unpacked
 fi
 
+# A patch in a series' folder linux-X.Y replaces its namesake from that version of Linux on.
+version=$(sed -n 's/^\(VERSION\|PATCHLEVEL\) = //p' linux/Makefile | paste -sd.)
+patches=()
+for patch in /run/in/series/*/*.patch; do
+    name=${patch##*/}
+    for folder in $(printf '%s\n' "${patch%/*}"/linux-* | sort -V); do
+        if [ -f "$folder/$name" ] && printf '%s\n' "${folder##*/linux-}" "$version" | sort -CV; then
+            patch=$folder/$name
+        fi
+    done
+    patches+=("$patch")
+done
+
 # pristine/ keeps the original of every file that a series has ever touched here; an empty file
 # stands for one that did not exist. Patching happens on a copy of it, and only what then differs
 # goes into the tree, so that make sees old timestamps on everything else.
-patches=(/run/in/series/*/*.patch)
 for file in $(sed -n 's,^\(+++ b\|--- a\)/\([^[:space:]]*\).*,\2,p' "${patches[@]}" /dev/null); do
     if [ ! -e "pristine/$file" ]; then
         cat "linux/$file" > original 2>/dev/null || :
