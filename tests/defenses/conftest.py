@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from leakbench.catalog.index import Catalog
+from leakbench.hosts.health import KernelWatch
 from leakbench.hosts.setup import Setup
 from leakbench.hosts.twin.host import TwinHost
 from leakbench.plan.jobs import defense_trees
@@ -28,7 +29,7 @@ def boot_with(tmp_path):
         with TwinHost(machine, kernel=image, seed=1, console=console, cpus=cpus, boot=options) as h:
             h.install(trees)
             yield h
-        assert not re.search("WARNING|BUG", console.read_text())
+            KernelWatch(h, since_boot=True).require_quiet()
 
     return booted
 

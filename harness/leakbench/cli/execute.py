@@ -45,6 +45,7 @@ def execute(
     from leakbench.catalog.index import Catalog
     from leakbench.hosts import settings
     from leakbench.hosts.base import TimedOut
+    from leakbench.hosts.health import KernelWatch
     from leakbench.hosts.setup import Setup
     from leakbench.plan.jobs import defense_trees
     from leakbench.plan.targets import twin
@@ -82,6 +83,10 @@ def execute(
             if done.killed:
                 notice(_killed(command[0], done.status - 128, machine))
             complaints = []
+            try:
+                KernelWatch(host, since_boot=True).require_quiet()
+            except LeakbenchError as error:
+                complaints.append(f"this run is void: {error}")
             try:
                 settings.verify(host, setup.defenses)
             except LeakbenchError as error:

@@ -9,6 +9,7 @@ from leakbench.errors import LeakbenchError, notice
 from leakbench.formats import benchmarks, turns
 from leakbench.hosts import settings
 from leakbench.hosts.base import Completed, Host, HostLost, TimedOut
+from leakbench.hosts.health import KernelWatch
 from leakbench.plan.job import Job
 from leakbench.results.plan import Test
 from leakbench.results.raw import STDERR, RawFiles, Result
@@ -26,14 +27,17 @@ def run(job: Job, out: Path) -> None:
         if not job.on_target:
             from leakbench.workflow import tracing  # it brings pandas, which other jobs do without
 
-            _store(job.tests[0], tracing.run(job), shared, out, lambda: None)
+            test, done = job.tests[0], tracing.run(job)
+            _store(test, done, shared, out, lambda: settings.require_success(done, test.subject))
             return
         with job.target.host(job.setup, seed=job.seed, console=out / console) as host:
             host.install([tree.output for tree in job.trees])
             shared.facts = {"Kernel": host.run("uname -r", timeout=60).stdout.decode().strip()}
+            # Only a twin is booted for the job. Any other machine has a past of its own.
+            kernel = KernelWatch(host, since_boot=job.target.info.platform == "twin")
             with settings.defended(host, job.setup.defenses, job.settings):
                 while waiting:
-                    _measure(job, host, waiting[0], shared, out)
+                    _measure(job, host, kernel, waiting[0], shared, out)
                     waiting.pop(0)
     except LeakbenchError as error:
         # Even with no test left: a lab host's journal still has what was not put back.
@@ -59,11 +63,15 @@ def _keep_kernel_config(job: Job, out: Path) -> str | None:
     return None
 
 
-def _measure(job: Job, host: Host, test: Test, shared: Result, out: Path) -> None:
+def _measure(
+    job: Job, host: Host, kernel: KernelWatch, test: Test, shared: Result, out: Path
+) -> None:
     script = host.outside(test.script) if test.outside else test.script
     done = host.run(settings.ENVIRONMENT + script, timeout=job.patience(test), measure=True)
 
     def accept() -> None:
+        kernel.require_quiet()
+        settings.require_success(done, test.benchmark or test.subject)
         settings.verify(host, job.setup.defenses)
         if test.output:
             read = turns.read if test.paired == "turns" else benchmarks.read
@@ -78,7 +86,6 @@ def _store(
 ) -> None:
     files = RawFiles(out, test.id)
     try:
-        settings.require_success(done, test.benchmark or test.subject)
         accept()
     except HostLost:
         raise
