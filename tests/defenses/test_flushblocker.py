@@ -7,7 +7,7 @@ pytestmark = pytest.mark.twin
 @pytest.mark.parametrize(
     ("mode", "cpus", "evicted", "refused"),
     [
-        ("off", 1, 31, 0),
+        ("off", 1, 33, 0),
         ("on", 1, 1, 0),
         ("strict", 1, 0, 3),
         ("on", 4, 1, 0),

@@ -23,6 +23,7 @@ programs:
       - selftests/policies.c
       - selftests/process.c
       - selftests/rewrites.c
+      - selftests/speed.c
     # An inlined memcmp would put the bytes of a flush into the tests' own text.
     cflags: [-pthread, -fno-builtin]
 check: >-

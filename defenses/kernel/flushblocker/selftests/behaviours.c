@@ -70,6 +70,19 @@ static bool dies_of(int signal, const char *entry)
 	       WTERMSIG(status) == signal;
 }
 
+static bool stepped_program_sets_trap_flag(void)
+{
+	char *entry = crowded_page() - 6;
+
+	put(entry, CODE("\x68\x02\x03\x00\x00\x9d")); /* push flags, with TF; popf */
+	return dies_of(SIGTRAP, entry);
+}
+
+static bool stepped_program_loads_ss(void)
+{
+	return call_stepped(CODE("\x8c\xd0\x8e\xd0\x6a\x07\x58")) == 7;
+}
+
 static bool faults_stay_faults(void)
 {
 	char *data = map_pages(1, PROT_READ | PROT_WRITE), *cut = writable_code(2);
@@ -157,6 +170,8 @@ static bool random_code_ends(void)
 const struct fact behaviours[] = {
 	{ "code generated at run time gives its results", generated_code_runs },
 	{ "a stepped program sees no trap flag, and can make system calls", stepping_is_unseen },
+	{ "a stepped program can set the trap flag", stepped_program_sets_trap_flag },
+	{ "a stepped program can load SS", stepped_program_loads_ss },
 	{ "what faulted still faults, with the same signal", faults_stay_faults },
 	{ "threads that compete for the registers lose no flush", threads_share_the_registers },
 	{ "random code ends, by itself or by a timer", random_code_ends },

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Who runs the flush, and who else wants the debug registers or the flags. */
+#include <asm/ldt.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
@@ -170,6 +172,31 @@ static bool by_iret(void)
 				     FLUSH RETURN)));
 }
 
+/* The instruction pointer is 0 at the flush, in 32-bit code. */
+static bool in_own_segment(void)
+{
+	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+
+	must(page != MAP_FAILED, "mmap");
+
+	char *inside = put(page, CODE("\x49\x89\xe0"		    /* mov %rsp, %r8 */
+				      "\x8c\xd0\x8e\xd8"	    /* %ds = %ss */
+				      "\xff\x2d\x00\x00\x00\x00"    /* ljmp *0(%rip) */
+				      "\x00\x00\x00\x00\x07\x00")); /* to 0 in the LDT's first */
+	char *back = put(inside, CODE(FLUSH "\xea"));		    /* ljmp */
+	uint32_t target = (uintptr_t)back + 6;
+	struct user_desc segment = {
+		.base_addr = (uintptr_t)inside, .limit = 64, .seg_32bit = 1, .contents = 2
+	};
+
+	put(put(back, (char *)&target, 4), CODE("\x33\x00\x4c\x89\xc4" RETURN)); /* mov %r8, %rsp */
+	/* So that the page is stepped: QEMU crashes at a breakpoint in a segment with a base. */
+	put(page + PAGE / 2, CODE(FLUSH FLUSH FLUSH FLUSH));
+	needs(!syscall(SYS_modify_ldt, 1, &segment, sizeof(segment)));
+	return evicts(page);
+}
+
 const struct route contexts[] = {
 	{ "a child process", in_child, ALWAYS },
 	{ "a new program", after_exec, ALWAYS },
@@ -177,6 +204,7 @@ const struct route contexts[] = {
 	{ "perf holds all debug registers, and they work", beside_perf, ALWAYS },
 	{ "a debugger holds a debug register, and it works", under_debugger, ALWAYS },
 	{ "a debugger steps by blocks", stepped_by_debugger, ALWAYS },
+	{ "a code segment of its own", in_own_segment, ALWAYS },
 	{ "sigreturn with the resume flag", by_sigreturn, ALWAYS },
 	{ "iret with the resume flag", by_iret, ONLY_STRICT },
 	{},

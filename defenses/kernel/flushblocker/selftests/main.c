@@ -13,6 +13,7 @@
 
 /* An interrupt can make a hit look like a miss, so a route is judged by a majority. */
 #define RUNS 5
+#define SKIP " # SKIP the kernel lacks what it needs"
 
 enum mode {
 	OFF,
@@ -23,6 +24,7 @@ enum outcome {
 	NO,
 	YES,
 	SEGFAULT,
+	UNTRIED,
 	BROKE
 };
 
@@ -45,6 +47,8 @@ static enum outcome in_new_process(bool (*test)(void))
 	must(waitpid(child, &status, 0) == child, "waitpid");
 	if (WIFSIGNALED(status))
 		return WTERMSIG(status) == SIGSEGV ? SEGFAULT : BROKE;
+	if (WEXITSTATUS(status) == SKIPPED)
+		return UNTRIED;
 	return WEXITSTATUS(status) <= YES ? WEXITSTATUS(status) : BROKE;
 }
 
@@ -64,25 +68,29 @@ static void try_routes(const struct route *route, enum mode mode)
 			expected = SEGFAULT;
 		for (int run = 0; run < RUNS; run++)
 			seen[in_new_process(route->evicted)]++;
-		check(seen[expected] > RUNS / 2 && !seen[BROKE], route->name, words[expected]);
+		if (seen[UNTRIED])
+			check(true, route->name, SKIP);
+		else
+			check(seen[expected] > RUNS / 2 && !seen[BROKE], route->name,
+			      words[expected]);
 	}
 }
 
 static void try_facts(const struct fact *fact)
 {
-	for (; fact->name; fact++)
-		if (strstr(fact->name, wanted))
-			check(in_new_process(fact->holds) == YES, fact->name, "");
+	for (; fact->name; fact++) {
+		if (!strstr(fact->name, wanted))
+			continue;
+
+		enum outcome found = in_new_process(fact->holds);
+
+		check(found == YES || found == UNTRIED, fact->name, found == UNTRIED ? SKIP : "");
+	}
 }
 
 static enum mode kernel_mode(void)
 {
-	FILE *strict = fopen("/proc/flushblocker/strict", "r");
-	enum mode mode = !strict ? OFF : fgetc(strict) == '1' ? STRICT : ON;
-
-	if (strict)
-		fclose(strict);
-	return mode;
+	return access("/proc/flushblocker", F_OK) ? OFF : is_strict() ? STRICT : ON;
 }
 
 int main(int argc, char **argv)
@@ -107,8 +115,10 @@ int main(int argc, char **argv)
 	try_routes(rewrites, mode);
 	try_routes(contexts, mode);
 	try_facts(behaviours);
-	if (mode != OFF)
+	if (mode != OFF) {
 		try_facts(policies);
+		try_facts(speeds);
+	}
 	printf("1..%d\n", tests);
 	return failures != 0;
 }

@@ -84,6 +84,26 @@ static bool many_in_one_page(void)
 	return evicts(crowded_page());
 }
 
+static bool many_in_own_text(void)
+{
+	long constant = ((code_t)crowded_text_constant)(NULL);
+
+	must(!memcmp(&constant, CODE(FLUSH RETURN)), "the instruction that hides a flush");
+	return evicts(crowded_text) | evicts(crowded_text_flush) | evicts(crowded_text_flush + 1) |
+	       evicts(crowded_text_constant + 1);
+}
+
+/* The second page has run before the first holds anything. */
+static bool start_arrives_later(void)
+{
+	char *second = writable_code(2) + PAGE;
+
+	put(second, CODE("\xae\x3f" RETURN));
+	evicts(second + 2);
+	put(second - 2, CODE("\x3e\x0f"));
+	return evicts(second - 2) | evicts(second - 1);
+}
+
 static bool across_pages(void)
 {
 	bool evicted = false;
@@ -171,6 +191,8 @@ const struct route placements[] = {
 	{ "an execute-only page", execute_only, ALWAYS },
 	{ "more pages with flushes than debug registers", many_pages, ALWAYS },
 	{ "more flushes in one page than debug registers", many_in_one_page, ALWAYS },
+	{ "as many in the program's text, and one of them hidden", many_in_own_text, ALWAYS },
+	{ "a flush whose start is written after its end has run", start_arrives_later, ALWAYS },
 	{ "a flush across a page boundary, split at each byte", across_pages, ALWAYS },
 	{ "an instruction across two pages full of breakpoints", across_full_pages, ALWAYS },
 	{ "a flush hidden inside another instruction", hidden, ALWAYS },

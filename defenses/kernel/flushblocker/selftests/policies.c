@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "selftest.h"
@@ -30,6 +31,28 @@ static bool trusted_users_flush(void)
 	return !set_policy("trusted_uids", "\n") && !evicts_as(1000) && right;
 }
 
+static bool trusted_users_run_huge_pages(void)
+{
+	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1, 0);
+
+	needs(page != MAP_FAILED);
+	put(page, CODE(FLUSH RETURN));
+	must(!set_policy("trusted_uids", "1000"), "trusting a user");
+
+	pid_t child = fork();
+
+	if (!child) {
+		must(!setuid(1000), "setuid");
+		evicts(page);
+		_exit(evicts(page));
+	}
+
+	bool right = child_said_yes(child);
+
+	return !set_policy("trusted_uids", "\n") && right;
+}
+
 /* An interrupt between the permission and the flush uses the permission up. */
 static bool flushes_about_the_tolerance(const char *entry)
 {
@@ -47,7 +70,8 @@ static bool tolerance_is_renewed(void)
 	must(!set_policy("tolerance", "20"), "setting the tolerance");
 
 	bool right = flushes_about_the_tolerance(entry) && !usleep(1100000) &&
-		     flushes_about_the_tolerance(entry);
+		     flushes_about_the_tolerance(entry) && !usleep(1100000) &&
+		     flushes_about_the_tolerance(crowded_text_flush);
 
 	return !set_policy("tolerance", "0") && right;
 }
@@ -125,6 +149,7 @@ static bool others_are_kept_out(void)
 
 const struct fact policies[] = {
 	{ "only trusted users flush", trusted_users_flush },
+	{ "trusted users run code on hugetlbfs", trusted_users_run_huge_pages },
 	{ "the tolerance holds, and is renewed each second", tolerance_is_renewed },
 	{ "pages and flushes are counted", counters_count },
 	{ "a program's clean pages are scanned once", clean_files_are_remembered },

@@ -21,6 +21,12 @@ void must(bool succeeded, const char *what)
 		err(BROKEN, "%s", what);
 }
 
+void needs(bool present)
+{
+	if (!present)
+		_exit(SKIPPED);
+}
+
 char *map_pages(size_t pages, int protection)
 {
 	char *start = mmap(NULL, pages * PAGE, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -70,6 +76,16 @@ bool child_said_yes(pid_t child)
 	must(waitpid(child, &status, 0) == child, "waitpid");
 	must(WIFEXITED(status) && WEXITSTATUS(status) < BROKEN, "a child");
 	return WEXITSTATUS(status);
+}
+
+bool is_strict(void)
+{
+	FILE *strict = fopen("/proc/flushblocker/strict", "r");
+	bool on = strict && fgetc(strict) == '1';
+
+	if (strict)
+		fclose(strict);
+	return on;
 }
 
 long counter(const char *name)

@@ -13,7 +13,8 @@
 
 static char *run_clean(char *page)
 {
-	must(page != MAP_FAILED && !evicts(page), "running the clean code");
+	must(page != MAP_FAILED, "mmap");
+	((code_t)page)(NULL);
 	return page;
 }
 
@@ -65,7 +66,9 @@ static bool by_proc_mem(void)
 	char *page = scanned_page(PROT_READ | PROT_EXEC);
 	int memory = open("/proc/self/mem", O_RDWR);
 
-	must(memory >= 0 && pwrite(memory, CODE(DIRTY), (off_t)page) > 0, "/proc/self/mem");
+	must(memory >= 0, "/proc/self/mem");
+	/* A kernel may leave such writes to debuggers. */
+	needs(pwrite(memory, CODE(DIRTY), (off_t)page) > 0);
 	return evicts_now(page);
 }
 

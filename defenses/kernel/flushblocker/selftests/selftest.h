@@ -31,6 +31,11 @@ char *crowded_page(void); /* more flushes than debug registers, then a return */
 void must(bool succeeded, const char *what);
 bool child_said_yes(pid_t child);
 
+#define SKIPPED 77
+/* Ends the process, and the test is skipped, if the kernel lacks something. */
+void needs(bool present);
+
+bool is_strict(void);
 long counter(const char *name);
 int set_policy(const char *name, const char *text); /* 0, or the error number */
 
@@ -54,5 +59,7 @@ struct fact {
 };
 
 extern const struct route placements[], rewrites[], contexts[];
-extern const struct fact behaviours[], policies[];
+extern const struct fact behaviours[], policies[], speeds[];
+/* In a page of this program that has many flushes. The last hides one in the number it returns. */
+extern const char crowded_text[], crowded_text_flush[], crowded_text_constant[];
 bool own_text_evicts(void);
