@@ -43,7 +43,7 @@ def test_selftests_pass_on_four_cpus(boot, selftest, machine, events):
     [
         ("+\tprefence_switch(next);", "+", "the register follows each context switch"),
         (
-            "if (sibling != cpu && per_cpu(cpu_core, sibling))",
+            "if (sharer != cpu && other->model == model)",
             "if (false)",
             "a sibling cannot turn prefetching back on",
         ),
@@ -63,7 +63,7 @@ def test_selftests_fail_on_a_broken_series(boot, selftest, tmp_path, line, inste
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"options": ()}, b"has no PreFence"), ({"cpu": {"model": 0x5C}}, b"cannot control this CPU")],
+    [({"options": ()}, b"has no PreFence"), ({"cpu": {"model": 0x1C}}, b"cannot control this CPU")],
     ids=["turned off", "unknown CPU"],
 )
 def test_the_wrapper_never_runs_a_program_unprotected(boot, options, cause):
@@ -71,6 +71,20 @@ def test_the_wrapper_never_runs_a_program_unprotected(boot, options, cause):
         done = host.run("prefence /bin/sh -c 'echo ran'", timeout=60)
     assert (done.status, done.stdout) == (77, b"")
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("model", "remaining"),
+    [(0x8E, ""), (0x5C, ""), (0x55, "the LLC and XPT prefetchers")],
+    ids=["Comet Lake", "Goldmont", "Skylake Xeon"],
+)
+def test_the_check_names_the_prefetchers_that_stay_on(boot, model, remaining):
+    with boot("comet-lake", cpu={"model": model}) as host:
+        done = host.run("prefence --check", timeout=60)
+    assert done.status == 0
+    assert (
+        done.stderr.decode().removeprefix("prefence: cannot turn off ").split(",")[0] == remaining
+    )
 
 
 @pytest.mark.parametrize("machine", MACHINES)

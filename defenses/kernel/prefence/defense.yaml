@@ -14,6 +14,7 @@ programs:
       - lib/prefence.c
       - selftests/cores.c
       - selftests/cpus.c
+      - selftests/first_use.c
       - selftests/interface.c
       - selftests/main.c
       - selftests/stress.c

@@ -17,6 +17,17 @@ enum {
 	NOT_FOUND = 127
 };
 
+static void name_what_stays_on(void)
+{
+	FILE *file = fopen("/sys/kernel/prefence_remaining", "r");
+	char text[256];
+
+	if (file && fgets(text, sizeof(text), file) && text[0] != '\n')
+		fprintf(stderr, "prefence: cannot turn off %s", text);
+	if (file)
+		fclose(file);
+}
+
 int main(int argc, char **argv)
 {
 	const char *first = argc > 1 ? argv[1] : "--";
@@ -27,6 +38,7 @@ int main(int argc, char **argv)
 	if (!strcmp(first, "--check")) {
 		if (prefence_check())
 			errx(UNSUPPORTED, "%s", prefence_strerror(errno));
+		name_what_stays_on();
 		return 0;
 	}
 	if (!*command || (first[0] == '-' && strcmp(first, "--") != 0))

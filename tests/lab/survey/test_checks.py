@@ -1,12 +1,10 @@
 # SPDX-License-Identifier: MIT
-import re
 import struct
 
 import pytest
 
-from leakbench import paths
 from leakbench.errors import BadInput
-from leakbench.hosts.lab import checks, checks_prefetch
+from leakbench.hosts.lab import checks
 from leakbench.hosts.lab.hostfile import HostFile
 
 CPU = "sys/devices/system/cpu"
@@ -220,13 +218,3 @@ def test_why_a_host_lacks_cat(intel, files, said):
 def test_smt_that_is_switched_off(intel):
     intel.write({f"{CPU}/online": "0-3", f"{CPU}/smt/control": "off"})
     assert "echo on" in checks.lacking(intel.survey(), host())["smt"]
-
-
-def test_the_cpu_table_is_the_kernel_patchs():
-    patches = (paths.shipped() / "defenses/kernel/prefence/patches").glob("*.patch")
-    text = "".join(patch.read_text() for patch in patches)
-    assert set(re.findall(r"X86_MATCH_VFM\(INTEL_(\w+),", text)) == {
-        row.name
-        for row in checks_prefetch.MODELS
-        if row.vendor == "GenuineIntel" and "prefence" in row.defenses
-    }

@@ -14,7 +14,7 @@ HOST = HostFile(ssh="spare", platform="intel")
 DEFENSES = paths.shipped() / "defenses"
 CPUINFO = "vendor_id : {}\ncpu family : {}\nmodel : {}"
 INTEL, AMD = "GenuineIntel", "AuthenticAMD"
-ALDER_LAKE, ROCKET_LAKE = 0x97, 0xA7
+ALDER_LAKE, ROCKET_LAKE, GOLDMONT, SKYLAKE_XEON = 0x97, 0xA7, 0x5C, 0x55
 HYBRID, AMD_CONTROL = 1 << 15, 1 << 13
 
 
@@ -62,7 +62,9 @@ def test_the_planner_admits_what_prefetch_off_can_drive(intel, mask):
     cpus += [(INTEL, 15, 0x55), (AMD, 6, 0x55), (AMD, 0x17, 1), (AMD, 0x19, 1), (AMD, 0x19, 0x61)]
     for cpu in cpus:
         found.cpu_vendor, found.cpu_family, found.cpu_model = cpu
-        assert bool(checks_prefetch.control(found, HOST).fix) == (mask(*cpu) is None), cpu
+        unfit = "prefetch-off" in checks_prefetch.unfit_defenses(found)
+        refused = unfit or bool(checks_prefetch.control(found, HOST).fix)
+        assert refused == (mask(*cpu) is None), cpu
 
 
 def test_masks_and_the_parts_that_only_cpuid_tells_apart(mask):
@@ -76,25 +78,33 @@ def test_the_table_says_what_the_kernel_code_knows():
         models = checks_prefetch.MODELS
         return [row for row in models if row.vendor == vendor and defense in row.defenses]
 
-    patches = "".join(path.read_text() for path in DEFENSES.glob("kernel/prefence/patches/*"))
-    masks = {"CORE": 0xF, "COVE": 0x2F}
-    intel = re.findall(r"X86_MATCH_VFM\(INTEL_(\w+),\s+INTEL_(\w+)_MASK", patches)
-    assert {row.name: row.mask for row in rows(INTEL, "prefence")} == {
-        name: masks[kind] for name, kind in intel
-    }
+    patches = "".join(path.read_text() for path in DEFENSES.glob("kernel/prefence/*/*.patch"))
+    masks = {"core": 0xF, "mesh_xeon": 0xF, "cove": 0x2F}
+    intel = dict(re.findall(r"X86_MATCH_VFM\(INTEL_(\w+), &(\w+)", patches))
+    listed = {row.name: row.mask for row in rows(INTEL, "prefence") if row.family == 6}
+    assert listed.keys() == intel.keys()
+    assert all(mask == masks[intel[name]] for name, mask in listed.items() if mask)
     families = re.findall(r"X86_MATCH_VENDOR_FAM\(AMD, (\w+),", patches)
     assert [hex(row.family) for row in rows(AMD, "prefence")] == families
     module = (DEFENSES / "system/prefetch-off/module/cpuactlr.c").read_text()
     for defense, code in (("prefence", patches), ("prefetch-off", module)):
-        named = set(re.findall(r"MIDR_(CORTEX_\w+)", code))
+        named = set(re.findall(r"MIDR_((?:CORTEX|NEOVERSE)_\w+)", code))
         assert {row.name for row in rows("Arm", defense)} == named
 
 
-def test_a_model_that_only_one_defense_knows(intel):
-    found = intel.write({"proc/cpuinfo": CPUINFO.format(INTEL, 6, ROCKET_LAKE)}).survey()
+@pytest.mark.parametrize(
+    ("model", "files"), [(GOLDMONT, {}), (ALDER_LAKE, {"sys/devices/cpu_atom/cpus": "2-3"})]
+)
+def test_a_processor_that_only_one_defense_can_drive(intel, model, files):
+    found = intel.write({"proc/cpuinfo": CPUINFO.format(INTEL, 6, model), **files}).survey()
     assert "prefetch-control" not in checks.lacking(found, HOST)
-    assert set(checks.unfit_defenses(found, HOST)) == {"prefence"}
-    assert "only for prefetch-off" in checks_prefetch.control(found, HOST).found
+    assert set(checks.unfit_defenses(found, HOST)) == {"prefetch-off"}
+    assert "only for prefence" in checks_prefetch.control(found, HOST).found
+
+
+def test_the_check_names_the_prefetchers_that_stay_on(intel):
+    found = intel.write({"proc/cpuinfo": CPUINFO.format(INTEL, 6, SKYLAKE_XEON)}).survey()
+    assert "XPT prefetchers stay on" in checks_prefetch.control(found, HOST).found
 
 
 @pytest.mark.parametrize("name", ["comet-lake", "haswell-ep"])

@@ -39,6 +39,7 @@ int main(int argc, char **argv)
 		puts("Bail out! Prefetching is off already, so nothing would show");
 		return 1;
 	}
+	test_first_use();
 	test_interface();
 	test_cores();
 	test_stress(argc > 1 ? strtol(argv[1], NULL, 10) : DEFAULT_EVENTS);

@@ -21,6 +21,7 @@ bool prefetchers_off(void); /* read from the register of the caller's CPU */
 long register_accesses(void);
 int cpus_with_prefetchers_off(void);
 
+void test_first_use(void);
 void test_interface(void);
 void test_cores(void);
 void test_stress(long events);

@@ -17,6 +17,10 @@ _DEFENSE = re.compile(r"^\t(\w+) = \d+,", re.M)  # in the table's enum, a bit fo
 _ROW = re.compile(r'\{ (\w+), (\w+), (\w+), (\w+), (\w+), "(\w+)" \}')
 _VENDORS = {"INTEL": "GenuineIntel", "AMD": "AuthenticAMD", "ARM": "Arm"}
 _REGISTERS = {"GenuineIntel": "MSR 0x1a4", "AuthenticAMD": "MSR 0xc0000108", "Arm": "CPUACTLR_EL1"}
+_SHARED = "the LLC and XPT prefetchers stay on unless the firmware turns them off"
+_DATA_DEPENDENT = "prefetch-off leaves the data-dependent prefetcher on"
+_REMAINING = dict.fromkeys(("SKYLAKE_X", "ICELAKE_X", "ICELAKE_D"), _SHARED)
+_REMAINING |= dict.fromkeys(("RAPTORLAKE", "RAPTORLAKE_S"), _DATA_DEPENDENT)
 _MSR_ACTLR = {"ACTLR_EL3": 0xD51E1020, "ACTLR_EL2": 0xD51C1020}  # less the source register
 _XZR = 31
 _STUB_FIX = "Remove `armstub` from the host file, and leakbench uses its own."
@@ -52,10 +56,16 @@ def _model(survey: Survey) -> Model | None:
     return next((row for row in rows if row.model in (None, survey.cpu_model)), None)
 
 
+def _drivers(model: Model, survey: Survey) -> list[str]:
+    """prefetch-off sets the same bits on every core, and a hybrid part has two kinds."""
+    hybrid = bool(survey.topology.efficient)
+    return [name for name in model.defenses if not (hybrid and name == "prefetch-off")]
+
+
 def unfit_defenses(survey: Survey) -> list[str]:
     """Where the register is known, the defenses that cannot drive it."""
     model = _model(survey)
-    return sorted(_DEFENSES - {*model.defenses}) if model else []
+    return sorted(_DEFENSES - {*_drivers(model, survey)}) if model else []
 
 
 def takes_stub(survey: Survey) -> bool:
@@ -82,27 +92,24 @@ def boot_stub(host: HostFile) -> Check:
 def control(survey: Survey, host: HostFile) -> Check:
     what, model = "Prefetch control", _model(survey)
     if not model:
-        fix = "Use an Intel Core or Xeon from Nehalem to Tiger Lake, a Pi 4, or the twin."
+        fix = "Use an Intel Core or Xeon from Nehalem to Raptor Lake, a Pi 4, or the twin."
         return Check(what, f"no known register on {survey.cpu_description}", fix)
-    register = _REGISTERS[model.vendor]
-    only = f", only for {model.defenses[0]}" if unfit_defenses(survey) else ""
+    register = _REGISTERS[model.vendor] if model.mask else "the prefetch control"
+    only = f", only for {_drivers(model, survey)[0]}" if unfit_defenses(survey) else ""
     if host.twin:
         return Check(what, f"{register}, modelled{only}")
     if survey.virtual:
         return Check(what, f"the hypervisor owns {register}", "Use a physical machine or the twin.")
-    if survey.topology.efficient:
-        fix = "Use a processor with one kind of core, or the twin."
-        return Check(what, "the efficiency cores of a hybrid part have other registers", fix)
     if survey.arch == "aarch64":
         if not takes_stub(survey):
             found = f"only a Pi's firmware can be made to open {register} to the kernel"
             return Check(what, found, "Use a Pi 4 without U-Boot or UEFI, or the twin.")
         if (stub := boot_stub(host)).fix:
             return Check(what, f"{register} needs a modified boot stub", stub.fix)
-    if model.vendor == "AuthenticAMD":
+    if model.vendor == "AuthenticAMD" and model.mask:
         # /proc/cpuinfo has no flag for it.
         return Check(what, f"{register}, if CPUID offers it; each defense checks before it runs")
-    return Check(what, register + only)
+    return Check(what, "; ".join(filter(None, [register + only, _REMAINING.get(model.name)])))
 
 
 def msr_access(survey: Survey) -> Check:
