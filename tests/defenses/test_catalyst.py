@@ -14,7 +14,7 @@ def test_selftests_pass_on_two_cores(boot_with, selftest):
         resctrl = host.run("grep resctrl /proc/filesystems", timeout=60)
     assert failed == []
     assert "# 512 pages, 0 retired" in text
-    assert text.endswith("1..21\n")
+    assert text.endswith("1..24\n")
     assert resctrl.status == 1
 
 

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* Pages have one owner at a time, and come back. */
+#include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "selftest.h"
@@ -97,11 +101,44 @@ static bool page_in_a_pipe_is_kept(void)
 	       pool_fills_up();
 }
 
+/* What newuidmap does for a user with subordinate UIDs. */
+static void lend_uids(pid_t child)
+{
+	char path[64];
+	int file;
+
+	snprintf(path, sizeof(path), "/proc/%d/uid_map", child);
+	file = open(path, O_WRONLY);
+	must(file >= 0 && dprintf(file, "0 100000 65536") > 0 && !close(file), path);
+}
+
+static bool subordinate_uids_share_a_quota(void)
+{
+	if (access("/proc/self/uid_map", F_OK))
+		_exit(SKIPPED);
+
+	pid_t child = fork();
+
+	if (!child) {
+		become(FIRST_USER);
+		must(!unshare(CLONE_NEWUSER) && !raise(SIGSTOP), "a user namespace");
+		must(!setresuid(1, 1, 1), "setresuid");
+		secure_pages(QUOTA, 'a');
+		must(!setresuid(2, 2, 2), "setresuid");
+		_exit(!(map_sp(new_pages(1, 'a'), PAGE) < 0 && errno == EDQUOT));
+	}
+	waitpid(child, NULL, WUNTRACED);
+	lend_uids(child);
+	kill(child, SIGCONT);
+	return child_passed(child);
+}
+
 const struct test lifetimes[] = {
 	{ "fork gives the child a copy, and leaves the parent its page", child_gets_a_copy },
 	{ "kill -9 returns the pages", kill_returns_pages },
 	{ "a released page reads as zeros to its next owner", next_owner_reads_zeros },
 	{ "munmap and MADV_DONTNEED return the pages", munmap_returns_pages },
 	{ "a page that a pipe still refers to goes to nobody else", page_in_a_pipe_is_kept },
+	{ "a user's subordinate UIDs share its quota", subordinate_uids_share_a_quota },
 	{},
 };

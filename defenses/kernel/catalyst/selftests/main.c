@@ -6,11 +6,10 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "selftest.h"
-
-#define SKIPPED 4
 
 static int tests, failures;
 
@@ -21,13 +20,17 @@ static void run(const struct test *test, const char *wanted)
 			continue;
 
 		pid_t child = fork();
+		int status = -1;
 
 		if (!child)
 			_exit(!test->passes());
+		waitpid(child, &status, 0);
 
-		bool passed = child_passed(child) && pool_fills_up();
+		bool skipped = WIFEXITED(status) && WEXITSTATUS(status) == SKIPPED;
+		bool passed = (!status || skipped) && pool_fills_up();
 
-		printf("%sok %d %s\n", passed ? "" : "not ", ++tests, test->name);
+		printf("%sok %d %s%s\n", passed ? "" : "not ", ++tests, test->name,
+		       skipped ? " # SKIP" : "");
 		failures += !passed;
 	}
 }

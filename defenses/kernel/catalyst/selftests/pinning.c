@@ -2,6 +2,7 @@
 /* Secure lines stay in the LLC while another core sweeps it. Judged by timing. */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -16,6 +17,9 @@
 #define SWEEP_TIMES_LLC 4
 /* An interrupt can make a hit look like a miss, but not of the same line every time. */
 #define ATTEMPTS 3
+/* Pages whose frames are this far apart share their sets. */
+#define COLOURS 32
+#define MSR_NORMAL_WAYS 0xc90
 
 static uint64_t threshold;
 
@@ -219,11 +223,81 @@ static bool wbinvd_is_undone(void)
 	       stays_cached(page, 1, ATTEMPTS) && holds_only(page, PAGE, 'a');
 }
 
+static void set_quota(int pages)
+{
+	int file = open("/sys/module/catalyst/parameters/quota", O_WRONLY);
+
+	must(file >= 0 && dprintf(file, "%d", pages) > 0 && !close(file), "setting the quota");
+}
+
+/* The flushes stand in for lines that the pinning of another page displaces. */
+static bool reclaiming_checks_the_neighbours(void)
+{
+	calibrate();
+	set_quota(COLOURS + 1);
+
+	char *pages = secure_pages(COLOURS + 1, 'a'), *kept = NULL, *released = NULL;
+
+	set_quota(QUOTA);
+	for (size_t i = 0; i <= COLOURS; i++)
+		for (size_t j = 0; j < i; j++)
+			if ((frame_of(pages + i * PAGE) - frame_of(pages + j * PAGE)) % COLOURS ==
+			    0)
+				kept = pages + i * PAGE, released = pages + j * PAGE;
+	must(kept, "finding two pages of one colour");
+	for (size_t line = 0; line < LINES; line++)
+		_mm_clflush(kept + line * LINE);
+
+	long before = statistic("reclaimed");
+
+	must(!unmap_sp(released, PAGE), "unmap_sp");
+	while (statistic("reclaimed") == before)
+		usleep(10000);
+	return stays_cached(kept, 1, ATTEMPTS);
+}
+
+static volatile sig_atomic_t warned;
+
+static void note_warning(int signal)
+{
+	warned = signal;
+}
+
+/* With the reserved ways open to all, nothing stays pinned. A returning CPU closes them again. */
+static bool failed_pinning_is_signalled(void)
+{
+	int msr = open("/dev/cpu/0/msr", O_RDWR), cpu = last_cpu();
+	char *page = secure_pages(1, 'a');
+	uint64_t ways = 0;
+
+	calibrate();
+	signal(SIGBUS, note_warning);
+	must(pread(msr, &ways, sizeof(ways), MSR_NORMAL_WAYS) > 0, "reading the ways");
+	ways |= ways - 1;
+	must(pwrite(msr, &ways, sizeof(ways), MSR_NORMAL_WAYS) > 0, "opening the ways");
+
+	long before = statistic("verifications");
+
+	set_online(cpu, "0");
+	while (statistic("verifications") == before)
+		usleep(10000);
+
+	bool right = warned && map_sp(new_pages(1, 'a'), PAGE) < 0 && errno == EIO;
+
+	set_online(cpu, "1");
+	usleep(100000);
+	return right && !map_sp(new_pages(1, 'a'), PAGE) && !statistic("retired") &&
+	       stays_cached(page, 1, ATTEMPTS);
+}
+
 const struct test pinning[] = {
 	{ "control: ordinary lines miss after another core's sweep", ordinary_lines_miss },
 	{ "64 domains hold pages at once, and no line misses after the sweep",
 	  many_domains_stay_cached },
 	{ "a page that its owner flushed is pinned again for the next", owners_flush_is_undone },
 	{ "pages are pinned again after a CPU went offline", wbinvd_is_undone },
+	{ "pinning a freed page checks those in its sets", reclaiming_checks_the_neighbours },
+	{ "an owner is told when pinning fails, and the pool recovers",
+	  failed_pinning_is_signalled },
 	{},
 };

@@ -12,6 +12,9 @@
 #define QUOTA 8
 #define FIRST_USER 2000
 
+/* The status with which a test ends if the kernel lacks what it needs. */
+#define SKIPPED 4
+
 /* Each runs in a process of its own. A list ends with an empty entry. */
 struct test {
 	const char *name;
