@@ -68,6 +68,7 @@ struct site {
 _Static_assert(sizeof(struct site) <= sizeof((struct hook){}.detail), "a site fits in a hook");
 
 static struct site pending[MAX_CPUS]; /* the read of a counter to amend */
+static int64_t lead[MAX_CPUS]; /* of the guest's time over QEMU's, in cycles, when last read */
 
 static struct site decode(uint32_t word, uint64_t address)
 {
@@ -131,11 +132,14 @@ static void amend_counter(struct model *model, unsigned cpu)
 	uint64_t value = guest_register(cpu, site->destination);
 	bool user = !is_kernel(site->address);
 
-	if (site->immediate == CSR_CYCLE)
+	if (site->immediate == CSR_CYCLE) {
 		value = guest_counter(cpu, value, user);
-	else
-		value = (unsigned __int128)guest_counter(cpu, value * EMULATED_TICK, user) *
-			config->cpu.counter_mhz / config->cpu.mhz;
+	} else {
+		uint64_t cycles = guest_counter(cpu, value * EMULATED_TICK, user);
+
+		lead[cpu] = (int64_t)(cycles - value * EMULATED_TICK);
+		value = (unsigned __int128)cycles * config->cpu.counter_mhz / config->cpu.mhz;
+	}
 	guest_set_register(cpu, site->destination, value);
 }
 
@@ -152,7 +156,8 @@ static uint64_t emulated_deadline(const struct model *model, unsigned cpu, uint6
 	__int128 cycles = ((__int128)ticks * config->cpu.mhz + config->cpu.counter_mhz - 1) /
 			  config->cpu.counter_mhz;
 
-	cycles -= model_stalls(model, cpu);
+	/* With several vCPUs, QEMU keeps the host's time. */
+	cycles -= config->cpus > 1 ? lead[cpu] : (int64_t)model_stalls(model, cpu);
 	if (cycles < 0)
 		return 0;
 	return ((cycles > INT64_MAX ? INT64_MAX : cycles) + EMULATED_TICK - 1) / EMULATED_TICK;

@@ -7,7 +7,7 @@ from leakbench.catalog.fitting import provided
 from leakbench.catalog.machines import LINE_BYTES, ArmCpu, Geometry, Machine, RiscvCpu
 from leakbench.hosts.twin.devicetree import Node
 
-_GIC, _CLOCK, _LLC, _HART, _PLIC, _RESET = range(1, 7)  # phandles
+_GIC, _CLOCK, _LLC, _PLIC, _RESET, _FIRST_HART = range(1, 7)  # phandles
 _SHARED, _PRIVATE, _LEVEL_HIGH = 0, 1, 4  # of an Arm interrupt
 _MACHINE_SOFTWARE, _MACHINE_TIMER, _SUPERVISOR_EXTERNAL, _MACHINE_EXTERNAL = 3, 7, 9, 11
 _RV64GC = ("i", "m", "a", "f", "d", "c", "zicntr", "zicsr", "zifencei")
@@ -74,9 +74,33 @@ def arm(machine: Machine, cpu: ArmCpu, cpus: int, seed: int) -> Node:
     }
 
 
-def riscv(machine: Machine, cpu: RiscvCpu, seed: int) -> Node:
-    """With one hart. QEMU adds the boot parameters."""
+def riscv(machine: Machine, cpu: RiscvCpu, seed: int, cpus: int = 1) -> Node:
+    """QEMU adds the boot parameters."""
     controller: Node = {"interrupt-controller": b"", "#interrupt-cells": 1, "#address-cells": 0}
+
+    def hart(index: int) -> Node:
+        return {
+            "device_type": "cpu",
+            "compatible": "riscv",
+            "reg": index,
+            "mmu-type": "riscv,sv39",
+            "riscv,isa": "rv64imafdc",  # for OpenSBI
+            "riscv,isa-base": "rv64i",
+            "riscv,isa-extensions": "\0".join(
+                [*_RV64GC, *(["xfase"] if "fase" in provided(machine) else [])]
+            ),
+            **_cache("d-cache", machine.l1d),
+            "interrupt-controller": {
+                "compatible": "riscv,cpu-intc",
+                **controller,
+                "phandle": _FIRST_HART + index,
+            },
+        }
+
+    def to_each_hart(*lines: int) -> list[int]:
+        harts = range(_FIRST_HART, _FIRST_HART + cpus)
+        return [cell for each in harts for line in lines for cell in (each, line)]
+
     return {
         "model": machine.summary,
         "compatible": "riscv-virtio",
@@ -87,23 +111,7 @@ def riscv(machine: Machine, cpu: RiscvCpu, seed: int) -> Node:
             "#address-cells": 1,
             "#size-cells": 0,
             "timebase-frequency": cpu.counter_mhz * 10**6,
-            "cpu@0": {
-                "device_type": "cpu",
-                "compatible": "riscv",
-                "reg": 0,
-                "mmu-type": "riscv,sv39",
-                "riscv,isa": "rv64imafdc",  # for OpenSBI
-                "riscv,isa-base": "rv64i",
-                "riscv,isa-extensions": "\0".join(
-                    [*_RV64GC, *(["xfase"] if "fase" in provided(machine) else [])]
-                ),
-                **_cache("d-cache", machine.l1d),
-                "interrupt-controller": {
-                    "compatible": "riscv,cpu-intc",
-                    **controller,
-                    "phandle": _HART,
-                },
-            },
+            **{f"cpu@{index:x}": hart(index) for index in range(cpus)},
         },
         "memory@80000000": {
             "device_type": "memory",
@@ -112,14 +120,14 @@ def riscv(machine: Machine, cpu: RiscvCpu, seed: int) -> Node:
         "timer@2000000": {
             "compatible": "sifive,clint0\0riscv,clint0",
             "reg": [0, 0x2000000, 0, 0x10000],
-            "interrupts-extended": [_HART, _MACHINE_SOFTWARE, _HART, _MACHINE_TIMER],
+            "interrupts-extended": to_each_hart(_MACHINE_SOFTWARE, _MACHINE_TIMER),
         },
         "interrupt-controller@c000000": {
             "compatible": "sifive,plic-1.0.0\0riscv,plic0",
             **controller,
             "reg": [0, 0xC000000, 0, 0x600000],
             "riscv,ndev": 95,
-            "interrupts-extended": [_HART, _MACHINE_EXTERNAL, _HART, _SUPERVISOR_EXTERNAL],
+            "interrupts-extended": to_each_hart(_MACHINE_EXTERNAL, _SUPERVISOR_EXTERNAL),
             "phandle": _PLIC,
         },
         "serial@10000000": {

@@ -59,7 +59,7 @@ def device_tree(machine: Machine, cpus: int, seed: int) -> bytes:
     if isinstance(machine.cpu, ArmCpu):
         return devicetree.flatten(boards.arm(machine, machine.cpu, cpus, seed))
     if isinstance(machine.cpu, RiscvCpu):
-        return devicetree.flatten(boards.riscv(machine, machine.cpu, seed))
+        return devicetree.flatten(boards.riscv(machine, machine.cpu, seed, cpus))
     return b""
 
 
