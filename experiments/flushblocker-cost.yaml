@@ -9,7 +9,7 @@ overhead:
   - workloads: [apache]
     defenses: [flushblocker]
     machines: *machines
-  - workloads: [redis]
+  - workloads: [redis, lighttpd, pbkdf2, first-run]
     defenses: [flushblocker]
     machines: *machines
     tier: full

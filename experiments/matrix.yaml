@@ -15,8 +15,8 @@ leakage:
       - "*"
       # Only one defense can follow a victim's marks, so here PreFence covers the whole process.
       - &secure-pages "catalyst+flush-naive+kpti+prefence:process"
-      # Apart from CATalyst, whose secure code FlushBlocker would single-step.
       - &no-flushes flush-naive+flushblocker+kpti+prefence
+      - &all-series "catalyst+flush-naive+flushblocker+prefence:process"
     machines: [haswell-ep, intel]
     boot: [pti=off]
     tier: full
@@ -28,7 +28,7 @@ overhead:
     machines: [comet-lake, cortex-a72, arm-rpi4]
     tier: full
   - workloads: [context-switch, modexp]
-    defenses: [*secure-pages, *no-flushes]
+    defenses: [*secure-pages, *no-flushes, *all-series]
     machines: [haswell-ep, intel]
     boot: [pti=off]
     tier: full

@@ -126,10 +126,40 @@ claims:
       modelled: the figure follows from the assumed cost of a register access
   - id: prefence-tls-only
     statement: Protecting only lighttpd's TLS code costs about 6% against no protection.
-    source: PreFence, section 6.6 and figure 8
+    source: &uploads PreFence, section 6.6 and figure 8
     hardware: *intel
     published: 1.056, from gains of 15.8% and 20.3% over no prefetching
     machines: [comet-lake, intel]
     workload: lighttpd
     defense: prefence
     figure: 1.056
+  - id: prefence-tls-only-arm
+    statement: On Arm, protecting only lighttpd's TLS code costs about 4%.
+    source: *uploads
+    hardware: *pi
+    published: 1.039, from gains of 7.2% and 10.7% over no prefetching
+    machines: &arm [cortex-a72, arm-rpi4]
+    workload: lighttpd
+    defense: prefence
+    params: {kernel: alone}
+    figure: 1.039
+  - id: prefence-process-arm
+    statement: On Arm, protecting all of lighttpd costs about 9%.
+    source: *uploads
+    hardware: *pi
+    published: 1.085, from gains of 3.1% and 10.7% over no prefetching
+    machines: *arm
+    workload: lighttpd
+    defense: prefence:process
+    params: {kernel: alone}
+    figure: 1.085
+  - id: prefence-off-arm
+    statement: On Arm, uploads take 12% longer with the prefetchers off for good.
+    source: *uploads
+    hardware: *pi
+    published: 1.120, from a gain of 10.7% over no prefetching
+    machines: *arm
+    workload: lighttpd
+    defense: prefetch-off
+    params: {kernel: alone}
+    figure: 1.12

@@ -1,0 +1,1 @@
+../cpu-suite/timing.sh
