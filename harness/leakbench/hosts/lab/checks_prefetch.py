@@ -18,7 +18,7 @@ _ROW = re.compile(r'\{ (\w+), (\w+), (\w+), (\w+), (\w+), "(\w+)" \}')
 _VENDORS = {"INTEL": "GenuineIntel", "AMD": "AuthenticAMD", "ARM": "Arm"}
 _REGISTERS = {"GenuineIntel": "MSR 0x1a4", "AuthenticAMD": "MSR 0xc0000108", "Arm": "CPUACTLR_EL1"}
 _SHARED = "the LLC and XPT prefetchers stay on unless the firmware turns them off"
-_DATA_DEPENDENT = "prefetch-off leaves the data-dependent prefetcher on"
+_DATA_DEPENDENT = "the data-dependent prefetcher needs another register"
 _REMAINING = dict.fromkeys(("SKYLAKE_X", "ICELAKE_X", "ICELAKE_D"), _SHARED)
 _REMAINING |= dict.fromkeys(("RAPTORLAKE", "RAPTORLAKE_S"), _DATA_DEPENDENT)
 _MSR_ACTLR = {"ACTLR_EL3": 0xD51E1020, "ACTLR_EL2": 0xD51C1020}  # less the source register
@@ -48,6 +48,8 @@ def _rows(table: str) -> Iterator[Model]:
 
 MODELS = [row for path in sorted(paths.shipped().glob(_TABLES)) for row in _rows(path.read_text())]
 _DEFENSES = {name for row in MODELS for name in row.defenses}
+# Those that know each kind of core, and need no mask from the table.
+_PER_CORE = {name for row in MODELS if not row.mask for name in row.defenses}
 
 
 def _model(survey: Survey) -> Model | None:
@@ -57,9 +59,9 @@ def _model(survey: Survey) -> Model | None:
 
 
 def _drivers(model: Model, survey: Survey) -> list[str]:
-    """prefetch-off sets the same bits on every core, and a hybrid part has two kinds."""
+    """A mask is the same for every core, and a hybrid part has two kinds."""
     hybrid = bool(survey.topology.efficient)
-    return [name for name in model.defenses if not (hybrid and name == "prefetch-off")]
+    return [name for name in model.defenses if name in _PER_CORE or not hybrid]
 
 
 def unfit_defenses(survey: Survey) -> list[str]:
@@ -92,7 +94,7 @@ def boot_stub(host: HostFile) -> Check:
 def control(survey: Survey, host: HostFile) -> Check:
     what, model = "Prefetch control", _model(survey)
     if not model:
-        fix = "Use an Intel Core or Xeon from Nehalem to Raptor Lake, a Pi 4, or the twin."
+        fix = "Use an Intel Core up to Meteor Lake or Xeon up to Ice Lake, a Pi 4, or the twin."
         return Check(what, f"no known register on {survey.cpu_description}", fix)
     register = _REGISTERS[model.vendor] if model.mask else "the prefetch control"
     only = f", only for {_drivers(model, survey)[0]}" if unfit_defenses(survey) else ""
