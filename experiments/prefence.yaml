@@ -133,6 +133,8 @@ claims:
     workload: lighttpd
     defense: prefence
     figure: 1.056
+    not_comparable: &small
+      modelled: the cost changes with the size of an upload, and a twin's end at 1 MiB
   - id: prefence-tls-only-arm
     statement: On Arm, protecting only lighttpd's TLS code costs about 4%.
     source: *uploads
@@ -143,6 +145,7 @@ claims:
     defense: prefence
     params: {kernel: alone}
     figure: 1.039
+    not_comparable: *small
   - id: prefence-process-arm
     statement: On Arm, protecting all of lighttpd costs about 9%.
     source: *uploads
@@ -153,6 +156,7 @@ claims:
     defense: prefence:process
     params: {kernel: alone}
     figure: 1.085
+    not_comparable: *small
   - id: prefence-off-arm
     statement: On Arm, uploads take 12% longer with the prefetchers off for good.
     source: *uploads
@@ -163,3 +167,4 @@ claims:
     defense: prefetch-off
     params: {kernel: alone}
     figure: 1.12
+    not_comparable: *small
