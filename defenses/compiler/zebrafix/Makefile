@@ -2,7 +2,7 @@
 # make OUT=FOLDER puts zebrafix-cc there, with all that it needs beside it.
 OUT ?= build
 CLANG := clang-19
-CXXFLAGS := -std=c++17 -O0 -fPIC -Wall -Wextra -Werror \
+CXXFLAGS := -std=c++17 -O1 -fPIC -fvisibility-inlines-hidden -Wall -Wextra -Werror \
 	-isystem $(shell llvm-config-19 --includedir)
 OBJECTS := $(patsubst pass/%.cpp,$(OUT)/objects/%.o,$(wildcard pass/*.cpp))
 RUNTIMES := $(OUT)/runtime-x86_64.bc $(OUT)/runtime-aarch64.bc

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-/* On a function's definition: protects it, and all that it calls. */
+/* On a function, or on a prototype that its file includes: protects it, and all that it calls. */
 #define ZEBRAFIX __attribute__((annotate("zebrafix")))
 
-/* In a function's body: the same. The pass removes the call, so no other linker accepts it. */
+/* The same way: leaves it unprotected, with all that only it calls. */
+#define ZEBRAFIX_SKIP __attribute__((annotate("zebrafix-skip")))
+
+/* ZEBRAFIX, in a function's body. The pass removes the call, so no other linker accepts it. */
 #ifdef __ZEBRAFIX__
 void zebrafix_protect_caller(void) __asm__("zebrafix_protect_caller");
 #else

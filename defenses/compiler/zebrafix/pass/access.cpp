@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 // Rewrites each load and store that may reach protected memory as accesses to words of storage.
 // They are ordinary accesses still, so that LLVM can merge those of one word.
-#include "residue.hpp"
 #include "scopes.hpp"
+#include "shape.hpp"
 
 namespace zebrafix {
 namespace {
@@ -135,6 +135,9 @@ private:
   }
 
   void merge(Value *Word, Value *Bits, Value *Mask) {
+    // It writes the whole word, which must not undo a store by a thread or a signal handler.
+    if (Shared)
+      return mergeAtomically(B, Word, Bits, B.CreateNot(Mask));
     Value *Kept = B.CreateAnd(B.CreateLoad(B.getInt64Ty(), Word), B.CreateNot(Mask));
     B.CreateStore(B.CreateOr(Kept, Bits), Word, Volatile);
   }
@@ -149,7 +152,20 @@ private:
   void storePiece(uint64_t At, unsigned Size, Value *Bits) {
     if (Size == WordBytes && !mayCross(At, Size))
       return (void)B.CreateStore(Bits, wordHolding(At), Volatile);
-    Value *Locked = Shared ? lock() : nullptr;
+    if (Size < WordBytes || Where.isExact() || Where.plus(At).Offset)
+      return storePart(At, Size, Bits);
+    // Most words of unknown alignment are aligned.
+    Instruction *Next = &*B.GetInsertPoint(), *Aligned, *Split;
+    SplitBlockAndInsertIfThenElse(B.CreateIsNull(byteInWord(At)), Next, &Aligned, &Split,
+                                  MDBuilder(B.getContext()).createLikelyBranchWeights());
+    B.SetInsertPoint(Aligned);
+    B.CreateStore(Bits, doubled(Pointer, At + dataOffset() / 2), Volatile);
+    B.SetInsertPoint(Split);
+    storePart(At, Size, Bits);
+    B.SetInsertPoint(Next);
+  }
+
+  void storePart(uint64_t At, unsigned Size, Value *Bits) {
     Value *Mask = B.getInt(APInt::getLowBitsSet(64, 8 * Size));
     Value *Shift = B.CreateShl(byteInWord(At), 3);
     merge(wordHolding(At), B.CreateShl(Bits, Shift), B.CreateShl(Mask, Shift));
@@ -158,27 +174,6 @@ private:
         Value *Back = B.CreateSub(B.getInt64(64), Shift);
         merge(wordHolding(At + Size - 1), B.CreateLShr(Bits, Back), B.CreateLShr(Mask, Back));
       });
-    if (Locked)
-      when(Locked, [&] {
-        B.CreateStore(B.getInt32(0), global("zebrafix_lock"))->setAtomic(AtomicOrdering::Release);
-      });
-  }
-
-  // Writing part of a word writes all of it, which would undo another thread's store to the rest.
-  Value *lock() {
-    Value *Threaded = B.CreateIsNull(B.CreateLoad(B.getInt8Ty(), global("__libc_single_threaded")));
-    when(Threaded, [&] {
-      Instruction *Leave = &*B.GetInsertPoint();
-      Value *Held = B.CreateAtomicRMW(AtomicRMWInst::Xchg, global("zebrafix_lock"), B.getInt32(1),
-                                      Align(4), AtomicOrdering::Acquire);
-      ReplaceInstWithInst(Leave, BranchInst::Create(Leave->getParent(), Leave->getSuccessor(0),
-                                                    B.CreateIsNotNull(Held)));
-    });
-    return Threaded;
-  }
-
-  Constant *global(StringRef Name) {
-    return B.GetInsertBlock()->getModule()->getOrInsertGlobal(Name, B.getInt8Ty());
   }
 
   Builder &B;
@@ -230,38 +225,39 @@ static void translate(const Site &Each) {
   I.eraseFromParent();
 }
 
-// Whether unknown code can call in, other than to start the program.
-static bool mayHaveThreads(Module &M, const Flow &Complete) {
-  return any_of(M, [&](Function &F) {
-    return !F.isDeclaration() && !isRuntime(F) && Complete.escapes(&F) && F.getName() != "main" &&
-           F.getName() != "zebrafix_start";
-  });
-}
-
 SetVector<Function *> translateAccesses(Module &M) {
   Flow Complete(M);
-  Residues Offsets(M, Complete);
-  DenseSet<const Value *> Shared;
-  if (mayHaveThreads(M, Complete))
-    Shared = Complete.shared();
-  auto IsShared = [&](Value *Object) {
-    return Object && isProtectedObject(*Object) && Shared.contains(Object);
+  Shapes All(M, Complete);
+  DenseMap<Graph::Set, bool> Sharing;
+  auto IsShared = [&](Value *Pointer) {
+    auto [Found, IsNew] = Sharing.try_emplace(Complete.set(Pointer));
+    if (IsNew)
+      Found->second = any_of(Complete.objects(Pointer),
+                             [&](Value *Object) { return Object && isSharedObject(*Object); });
+    return Found->second;
   };
 
   SmallVector<Site> Sites;
   SetVector<Function *> Changed;
   for (Function &F : M) {
-    AliasScopes Scopes(F, Complete);
-    for (Instruction &I : instructions(F)) {
-      Value *Pointer = getLoadStorePointerOperand(&I);
-      if (!Pointer || I.isAtomic() || Scopes.empty())
-        continue;
-      I.setAAMetadata(Scopes.ofPlainMemory());
-      if (Kind Reaches = Complete.kind(Pointer); Reaches != Kind::Plain) {
-        Sites.push_back({&I, Reaches, Offsets.of(Pointer),
-                         any_of(Complete.objects(Pointer), IsShared), Scopes.ofStorage(Pointer)});
-        Changed.insert(&F);
+    SmallVector<Instruction *> Accesses;
+    SmallVector<Value *> Pointers;
+    for (Instruction &I : instructions(F))
+      if (Value *Pointer = getLoadStorePointerOperand(&I); Pointer && !I.isAtomic()) {
+        Accesses.push_back(&I);
+        if (All.of(Pointer).IfProtected)
+          Pointers.push_back(Pointer);
       }
+    if (Pointers.empty())
+      continue;
+    Changed.insert(&F);
+    AliasScopes Scopes(F.getContext(), Pointers, Complete);
+    for (Instruction *I : Accesses) {
+      I->setAAMetadata(Scopes.ofPlainMemory());
+      Value *Pointer = getLoadStorePointerOperand(I);
+      if (Shape Its = All.of(Pointer); Its.IfProtected)
+        Sites.push_back(
+            {I, Its.kind(), *Its.IfProtected, IsShared(Pointer), Scopes.ofStorage(Pointer)});
     }
   }
   for_each(Sites, translate);

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
-// On the finished machine code: warns of every store to the stack that is not fresh, and records
-// the frame's size for the entry point's scrub.
+// On the finished machine code: warns of every store to the stack that is not fresh, and refuses
+// code that was added too late for registers.cpp to keep the counter safe from it.
 #include "target.hpp"
 
 namespace zebrafix {
-
-static DenseMap<const Function *, uint64_t> FrameBytes;
 
 // Return addresses, frame pointers and canaries are the same whatever the secret.
 static bool isPublic(const MachineInstr &MI) {
@@ -36,33 +34,36 @@ static bool isFromSource(const MachineInstr &MI) {
   return !OnStack && !(StackPointer && MI.modifiesRegister(StackPointer, Registers));
 }
 
+static bool destroysCounter(const MachineInstr &MI, const Assembly &Asm) {
+  const MachineFunction &MF = *MI.getMF();
+  bool AfterSave = isEntry(MF.getFunction()) && MI.getParent()->isReturnBlock();
+  return !MI.isInlineAsm() && !MI.isCall() && !MI.isMetaInstruction() && !AfterSave &&
+         !MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()).starts_with("VZERO") &&
+         any_of(drop_begin(Asm.reserved()), [&](StringRef Name) {
+           return MI.definesRegister(registerNamed(MF, Name), MF.getSubtarget().getRegisterInfo());
+         });
+}
+
 void auditFrame(MachineFunction &MF) {
-  MCRegister Built = registerNamed(MF, Assembly(*MF.getFunction().getParent()).reserved().front());
+  const Function &F = MF.getFunction();
+  Assembly Asm(*F.getParent());
+  MCRegister Built = registerNamed(MF, Asm.reserved().front());
   for (MachineBasicBlock &Block : MF)
-    for (MachineInstr &MI : Block)
-      if (MI.mayStore() && !MI.isInlineAsm() && !MI.readsRegister(Built, nullptr) &&
-          !isPublic(MI) && !isFromSource(MI))
-        warn(MF.getFunction(), MI.getDebugLoc(),
-             "the code generator stores a value on the stack, which is not fresh (" +
-                 MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()) + ")");
-  FrameBytes[&MF.getFunction()] = MF.getFrameInfo().getStackSize() + BlockBytes;
-}
-
-static uint64_t deepest(const Function &F, DenseMap<const Function *, uint64_t> &Known) {
-  // Recursion finds this zero, so each function of a cycle counts once.
-  if (auto [Found, IsNew] = Known.try_emplace(&F, 0); !IsNew)
-    return Found->second;
-  uint64_t Below = 0;
-  for (const Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I))
-      if (const Function *Callee = Call->getCalledFunction(); Callee && isInner(*Callee))
-        Below = std::max(Below, deepest(*Callee, Known));
-  return Known[&F] = Below + FrameBytes.lookup(&F);
-}
-
-uint64_t stackBelow(const Function &Entry) {
-  DenseMap<const Function *, uint64_t> Known;
-  return deepest(Entry, Known);
+    for (MachineInstr &MI : make_early_inc_range(Block)) {
+      StringRef Name = MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode());
+      if (destroysCounter(MI, Asm))
+        fail(F, "the code generator overwrites the counter's register (" + Name +
+                    "); remove the option or attribute that adds this");
+      // Its store would overwrite a dead frame's counter, and leave the data.
+      if (auto Load = Asm.probeByLoad(MI)) {
+        insertAssembly(Block, MI, *Load);
+        MI.eraseFromParent();
+      } else if (MI.mayStore() && !MI.isInlineAsm() && !MI.readsRegister(Built, nullptr) &&
+                 !isPublic(MI) && !isFromSource(MI)) {
+        warn(F, MI.getDebugLoc(),
+             "the code generator stores a value on the stack, which is not fresh (" + Name + ")");
+      }
+    }
 }
 
 } // namespace zebrafix

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: MIT
-// What the pass says, and the options that the wrapper gives it.
+// What the pass says.
 #include "zebrafix.hpp"
 
 namespace zebrafix {
 
-bool dmpMode() {
-  static const bool Dmp = StringRef(getenv("ZEBRAFIX_MODE")) == "dmp";
-  return Dmp;
-}
-
 StringRef sourceName(const Function &F) { return F.getName().split('.').first; }
 
-static std::string place(const Function &F, const DebugLoc &Loc) {
+std::string skipAdvice(const Function &F) {
+  return ("leave the function out with --zebrafix-skip=" + sourceName(F)).str();
+}
+
+static std::string place(const Function &F, DebugLoc Loc) {
+  while (Loc && Loc.getInlinedAt() && Loc->getFilename().starts_with("/usr/"))
+    Loc = Loc.getInlinedAt();
   std::string In = ("in " + sourceName(F) + ": ").str();
   if (Loc && Loc.getLine())
     return (Loc->getFilename() + ":" + Twine(Loc.getLine()) + ": " + In).str();

@@ -1,75 +1,128 @@
 // SPDX-License-Identifier: MIT
-// Entry points are marked in each source file before anything is inlined, and found at link time.
+// What the user chose: entry points, functions to leave out, and the mode. Each is recorded in its
+// source file before anything is inlined, and found at link time.
 #include "zebrafix.hpp"
 
 namespace zebrafix {
 
 static const char Marker[] = "zebrafix_protect_caller";
-static const char ListedAtCompileTime[] = "zebrafix.listed";
+// Lists of names in the module, which the linker joins.
+static const char Marked[] = "zebrafix.listed", Declared[] = "zebrafix.declared",
+                  Modes[] = "zebrafix.modes";
+static bool Dmp;
 
-static SmallVector<StringRef> listed() {
+bool dmpMode() { return Dmp; }
+
+static SmallVector<StringRef> listed(const char *Variable) {
   SmallVector<StringRef> Names;
-  SplitString(getenv("ZEBRAFIX_ENTRY"), Names, ", \t\n");
+  SplitString(getenv(Variable), Names, ", \t\n");
   return Names;
 }
 
-// Takes our annotations out of the module's list, where they would count as an escape.
-static SmallVector<Function *> takeAnnotated(Module &M) {
+static void record(Module &M, StringRef List, StringRef Name) {
+  M.getOrInsertNamedMetadata(List)->addOperand(
+      MDNode::get(M.getContext(), MDString::get(M.getContext(), Name)));
+}
+
+static SetVector<StringRef> recorded(Module &M, StringRef List) {
+  SetVector<StringRef> Names;
+  if (NamedMDNode *All = M.getNamedMetadata(List))
+    for (MDNode *Name : All->operands())
+      Names.insert(cast<MDString>(Name->getOperand(0))->getString());
+  return Names;
+}
+
+// Takes them out of the module's list, where they would count as an escape.
+static SmallVector<Function *> takeAnnotated(Module &M, StringRef Wanted) {
   SmallVector<Function *> Found;
   GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
   if (!List)
     return Found;
+  SmallVector<Constant *> Others;
   for (Value *Each : List->getInitializer()->operands()) {
     auto *Annotation = cast<Constant>(Each);
     StringRef Text;
-    if (!getConstantStringInfo(Annotation->getOperand(1), Text) || Text != "zebrafix")
-      continue;
-    if (auto *F = dyn_cast<Function>(Annotation->getOperand(0)))
+    if (!getConstantStringInfo(Annotation->getOperand(1), Text) || Text != Wanted)
+      Others.push_back(Annotation);
+    else if (auto *F = dyn_cast<Function>(Annotation->getOperand(0)))
       Found.push_back(F);
     else
       fail(*Annotation, "ZEBRAFIX is for functions, and `" + Annotation->getOperand(0)->getName() +
                             "` is none; mark the function that writes it");
   }
-  if (Found.size() == List->getInitializer()->getNumOperands())
-    List->eraseFromParent();
+  List->eraseFromParent();
+  if (!Others.empty()) {
+    auto *Shorter = ArrayType::get(Others.front()->getType(), Others.size());
+    (new GlobalVariable(M, Shorter, false, GlobalValue::AppendingLinkage,
+                        ConstantArray::get(Shorter, Others), "llvm.global.annotations"))
+        ->setSection("llvm.metadata");
+  }
   return Found;
 }
 
+static SmallVector<Function *> chosen(Module &M, StringRef Annotation, const char *Variable) {
+  SmallVector<Function *> Found = takeAnnotated(M, Annotation);
+  for (StringRef Name : listed(Variable))
+    if (Function *F = M.getFunction(Name); F && !F->isDeclaration())
+      Found.push_back(F);
+  return Found;
+}
+
+static void keepWhole(Function &F, StringRef Attribute) {
+  F.addFnAttr(Attribute);
+  F.removeFnAttr(Attribute::AlwaysInline);
+  F.addFnAttr(Attribute::NoInline);
+  for (User *U : F.users())
+    if (auto *Call = dyn_cast<CallBase>(U))
+      Call->removeFnAttr(Attribute::AlwaysInline);
+}
+
 void markEntries(Module &M) {
-  SmallVector<Function *> Named = takeAnnotated(M);
-  for (StringRef Name : listed()) {
-    LLVMContext &Context = M.getContext();
-    if (Function *F = M.getFunction(Name); F && !F->isDeclaration()) {
-      Named.push_back(F);
-      M.getOrInsertNamedMetadata(ListedAtCompileTime)
-          ->addOperand(MDNode::get(Context, MDString::get(Context, Name)));
+  for (StringRef Mode : listed("ZEBRAFIX_MODE"))
+    record(M, Modes, Mode);
+  for (Function *F : chosen(M, "zebrafix-skip", "ZEBRAFIX_SKIP"))
+    keepWhole(*F, "zebrafix-skip");
+  for (Function *F : chosen(M, "zebrafix", "ZEBRAFIX_ENTRY")) {
+    if (F->isDeclaration()) {
+      record(M, Declared, F->getName());
+      continue;
     }
-  }
-  for (Function *F : Named) {
     IRBuilder<> B(&*F->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    if (DISubprogram *Source = F->getSubprogram())
+      B.SetCurrentDebugLocation(DILocation::get(M.getContext(), Source->getLine(), 0, Source));
     B.CreateCall(M.getOrInsertFunction(Marker, B.getVoidTy()));
   }
   if (Function *Mark = M.getFunction(Marker))
     for (User *U : Mark->users())
       if (auto *Call = dyn_cast<CallInst>(U)) {
-        Call->getFunction()->addFnAttr(EntryAttribute);
-        Call->getFunction()->removeFnAttr(Attribute::AlwaysInline);
-        Call->getFunction()->addFnAttr(Attribute::NoInline);
+        Function &F = *Call->getFunction();
+        if (isSkipped(F))
+          fail(F, "an entry point cannot be left out too; remove one of the two");
+        keepWhole(F, EntryAttribute);
+        record(M, Marked, F.getName());
       }
 }
 
+static bool chooseMode(Module &M) {
+  SetVector<StringRef> Given = recorded(M, Modes);
+  Given.set_union(listed("ZEBRAFIX_MODE"));
+  if (Given.size() > 1)
+    M.getContext().emitError("zebrafix: both counter and dmp were given as the mode of this "
+                             "program; compile and link all of it with one");
+  Dmp = Given.contains("dmp");
+  return Given.size() <= 1;
+}
+
 bool claimEntries(Module &M) {
-  StringSet<> Marked;
-  if (NamedMDNode *Names = M.getNamedMetadata(ListedAtCompileTime))
-    for (MDNode *Name : Names->operands())
-      Marked.insert(cast<MDString>(Name->getOperand(0))->getString());
-  for (StringRef Name : listed())
-    // Only a warning: a build's configure tests and other programs are linked with the same CC.
-    if (!Marked.contains(Name))
-      M.getContext().diagnose(DiagnosticInfoInlineAsm(
-          "zebrafix: the entry point `" + Name + "` is not protected: no file that was compiled " +
-              "with this list of entry points defines it",
-          DS_Warning));
+  SetVector<StringRef> Wanted = recorded(M, Declared);
+  Wanted.set_union(listed("ZEBRAFIX_ENTRY"));
+  Wanted.set_subtract(recorded(M, Marked));
+  // Only a warning: a build's configure tests and other programs are linked with the same CC.
+  if (!Wanted.empty())
+    M.getContext().diagnose(DiagnosticInfoInlineAsm(
+        "zebrafix: the entry point `" + join(Wanted, "`, `") + "` is not protected: no file in " +
+            "this link was compiled with both its definition and its mark",
+        DS_Warning));
 
   Function *Mark = M.getFunction(Marker);
   if (!Mark)
@@ -79,7 +132,7 @@ bool claimEntries(Module &M) {
       Call->getFunction()->addFnAttr(EntryAttribute);
       Call->eraseFromParent();
     }
-  return any_of(M, isEntry);
+  return any_of(M, isEntry) && chooseMode(M);
 }
 
 } // namespace zebrafix

@@ -5,27 +5,60 @@
 
 namespace zebrafix {
 
-static Value *flat(IRBuilder<> &B, Value *Word, int Offset) {
+static const char MergesAttribute[] = "zebrafix-merges";
+
+static Value *flat(IRBuilderBase &B, Value *Word, int Offset) {
   return B.CreatePtrAdd(B.CreateAddrSpaceCast(Word, B.getPtrTy()), B.getInt64(Offset));
+}
+
+static CallInst *callAssembly(IRBuilderBase &B, const std::string &Text, StringRef Constraints,
+                              ArrayRef<Value *> Operands = {}) {
+  SmallVector<Type *> Types(map_range(Operands, [](Value *Each) { return Each->getType(); }));
+  return B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), Types, false), Text,
+                                     Constraints.ltrim(','), true),
+                      Operands);
+}
+
+// Other functions fetch the counter for each store.
+static void useCounter(IRBuilderBase &B, std::string Text, std::string Constraints,
+                       ArrayRef<Value *> Operands) {
+  Function &F = *B.GetInsertBlock()->getParent();
+  Assembly Asm(*F.getParent());
+  if (!holdsCounter(F)) {
+    Text = Asm.loadCounter() + Text + Asm.saveCounter();
+    Constraints += Asm.clobbers();
+  }
+  CallInst *Call = callAssembly(B, Text, Constraints, Operands);
+  if (StringRef(Constraints).starts_with("=*m"))
+    Call->addParamAttr(0, Attribute::get(B.getContext(), Attribute::ElementType, B.getInt128Ty()));
 }
 
 static void makeFresh(StoreInst &Store) {
   IRBuilder<> B(&Store);
   Assembly Asm(*Store.getModule());
-  std::string Text = Asm.step() + Asm.gather("$1") + Asm.seal() + Asm.store("$0"),
-              Constraints = "=*m,r";
-  // Only protected functions keep the counter in a register.
-  if (!isInner(*Store.getFunction())) {
-    Text = Asm.loadCounter() + Text + Asm.saveCounter();
-    Constraints += Asm.clobbers();
-  }
-  Type *Signature[] = {B.getPtrTy(), B.getInt64Ty()};
-  CallInst *Fresh = B.CreateCall(
-      InlineAsm::get(FunctionType::get(B.getVoidTy(), Signature, false), Text, Constraints, true),
-      {flat(B, Store.getPointerOperand(), -int(dataOffset())),
-       B.CreateBitOrPointerCast(Store.getValueOperand(), B.getInt64Ty())});
-  Fresh->addParamAttr(0, Attribute::get(B.getContext(), Attribute::ElementType, B.getInt128Ty()));
+  useCounter(B, Asm.step() + Asm.gather("$1") + Asm.seal() + Asm.store("$0"), "=*m,r",
+             {flat(B, Store.getPointerOperand(), -int(dataOffset())),
+              B.CreateBitOrPointerCast(Store.getValueOperand(), B.getInt64Ty())});
   Store.eraseFromParent();
+}
+
+void mergeAtomically(IRBuilderBase &B, Value *Word, Value *Bits, Value *Kept) {
+  Function &F = *B.GetInsertBlock()->getParent();
+  Assembly Asm(*F.getParent());
+  useCounter(B, Asm.merge(), Asm.mergeConstraints(),
+             {flat(B, Word, -int(dataOffset())), Bits, Kept});
+  F.addFnAttr(MergesAttribute);
+}
+
+void seedCounter(IRBuilderBase &B) {
+  Assembly Asm(*B.GetInsertBlock()->getModule());
+  callAssembly(B, Asm.seed(), Asm.clobbers() + (Asm.Arm ? "" : ",~{rax},~{r11}") + ",~{memory}");
+}
+
+static void markDepth(AllocaInst &Array) {
+  IRBuilder<> B(Array.getNextNode());
+  Assembly Asm(*Array.getModule());
+  callAssembly(B, Asm.markDepth(), Asm.Arm ? "r,~{x16},~{cc}" : "r,~{r10},~{flags}", &Array);
 }
 
 static void joinHalves(LoadInst &Load) {
@@ -42,6 +75,8 @@ static void joinHalves(LoadInst &Load) {
 void makeStoresFresh(Function &F) {
   unsigned Stores = 0;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (auto *Array = dyn_cast<AllocaInst>(&I); Array && !Array->isStaticAlloca() && isInner(F))
+      markDepth(*Array);
     if (!isa<LoadInst, StoreInst>(I) || getLoadStoreAddressSpace(&I) != StorageSpace)
       continue;
     if (auto *Store = dyn_cast<StoreInst>(&I))
@@ -49,8 +84,10 @@ void makeStoresFresh(Function &F) {
     else if (dmpMode())
       joinHalves(cast<LoadInst>(I));
   }
-  if (Stores && !isInner(F))
-    seedCounter(F);
+  if ((Stores || F.hasFnAttribute(MergesAttribute)) && !holdsCounter(F)) {
+    IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    seedCounter(B);
+  }
   if (Stores)
     note(F, {}, "fresh stores: " + Twine(Stores));
 }

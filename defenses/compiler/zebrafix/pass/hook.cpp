@@ -24,8 +24,8 @@ void foldSpills(bool Allowed) {
 }
 
 void beforeAllocation(MachineFunction &MF) {
-  foldSpills(!isInner(MF.getFunction()));
-  if (isInner(MF.getFunction()) || isEntry(MF.getFunction()))
+  foldSpills(!holdsCounter(MF.getFunction()));
+  if (holdsCounter(MF.getFunction()))
     reserveRegisters(MF);
 }
 
@@ -43,16 +43,17 @@ struct AfterAllocation : MachineFunctionPass {
 
   bool runOnMachineFunction(MachineFunction &MF) override {
     foldSpills(true);
-    if (!isInner(MF.getFunction()))
+    if (!holdsCounter(MF.getFunction()))
       return false;
     getAnalysis<LiveStacks>().releaseMemory();
     protectSpills(MF);
+    openFrame(MF);
     return true;
   }
 };
 
 void beforeEmission(MachineFunction &MF) {
-  if (isInner(MF.getFunction()))
+  if (holdsCounter(MF.getFunction()))
     auditFrame(MF);
 }
 

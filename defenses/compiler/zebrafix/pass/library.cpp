@@ -1,83 +1,89 @@
 // SPDX-License-Identifier: MIT
-// The functions of the C library that may be given protected memory, and our runtime for them.
+// What the pass knows of the C library, and its own forms of memcpy() and the like.
 #include "flow.hpp"
 
 namespace zebrafix {
 
-static const char RuntimeAttribute[] = "zebrafix-runtime";
 // Up to this many bytes, a copy or a fill of known size becomes loads and stores with no loop.
 constexpr uint64_t UnrolledBytes = 256;
-
-bool isRuntime(const Function &F) { return F.hasFnAttribute(RuntimeAttribute); }
 
 // The plain function's name, for an intrinsic or for a checking form from _FORTIFY_SOURCE.
 static StringRef plainName(const CallBase &Call) {
   if (isa<MemIntrinsic>(Call))
     return isa<MemSetInst>(Call) ? "memset" : isa<MemMoveInst>(Call) ? "memmove" : "memcpy";
   Function *Callee = Call.getCalledFunction();
-  StringRef Name = Callee && Callee->isDeclaration() ? Callee->getName() : "";
+  StringRef Name = Callee ? Callee->getName() : "";
+  // For clang, glibc's checking printf() and its like are static functions with C++ names.
+  if (unsigned Length; Name.contains("_object_size") && Callee->isVarArg() &&
+                       Name.consume_front("_ZL") && !Name.consumeInteger(10, Length))
+    return Name.take_front(Length);
+  if (!Callee || !Callee->isDeclaration())
+    return "";
   if (Name.starts_with("__") && Name.ends_with("_chk"))
     return Name.drop_front(2).drop_back(4);
   return Name == "bcmp" ? "memcmp" : Name;
 }
 
+StringRef calleeName(const CallBase &Call) {
+  return plainName(Call).empty() ? Call.getCalledOperand()->getName() : plainName(Call);
+}
+
+// They work on locks, paths, descriptors and times.
+static bool takesNoSecret(StringRef Name) {
+  static const StringSet<> Known = {
+      "__assert_fail", "__errno_location", "abort",  "clock_gettime", "close",
+      "exit",          "fclose",           "fcntl",  "fcntl64",       "feof",
+      "ferror",        "fflush",           "fopen",  "fopen64",       "fstat",
+      "fstat64",       "getenv",           "getpid", "gettimeofday",  "nanosleep",
+      "open",          "open64",           "poll",   "setbuf",        "stat",
+      "stat64",        "sysconf",          "time"};
+  return Known.contains(Name) || Name.starts_with("pthread_mutexattr") ||
+         Name.starts_with("pthread_cond") || Name.starts_with("pthread_rwlock") ||
+         Name.starts_with("pthread_spin");
+}
+
 Library libraryKind(const CallBase &Call) {
-  if (!isa<CallInst>(Call))
+  StringRef Name = isa<CallInst>(Call) ? plainName(Call) : "";
+  if (Name.empty())
     return Library::None;
-  return StringSwitch<Library>(plainName(Call))
+  if (Library What = transferKind(Call); What != Library::None)
+    return What;
+  if (Name.starts_with("pthread_mutex_") && !Call.arg_empty())
+    return Library::Lock;
+  if (takesNoSecret(Name))
+    return Library::Public;
+  return StringSwitch<Library>(Name)
       .Cases("memcpy", "memmove", Library::Copy)
       .Cases("memset", "explicit_bzero", Library::Fill)
       .Cases("memcmp", "strcmp", "strlen", Library::Read)
       .Cases("malloc", "calloc", "aligned_alloc", Library::Allocate)
       .Case("realloc", Library::Resize)
       .Case("free", Library::Free)
+      .Cases("printf", "fprintf", "sprintf", "snprintf", "puts", "fputs", "fgets", Library::Text)
+      .Cases("strchr", "strrchr", "strstr", "strncmp", "strnlen", "memchr", Library::Text)
+      .Cases("strcpy", "strncpy", "strcat", "strtol", "strtoul", "strtoll", Library::Text)
       .Default(Library::None);
 }
 
-bool linkRuntime(Module &M) {
-  Triple Target(M.getTargetTriple());
-  bool Known =
-      Target.isOSLinux() && is_contained({Triple::x86_64, Triple::aarch64}, Target.getArch());
-  if (!Known || M.getDataLayout().getPointerSize() != WordBytes ||
-      M.getCodeModel() == CodeModel::Large) {
-    M.getContext().emitError("zebrafix: only x86-64 and arm64 Linux are supported, with 64-bit "
-                             "pointers and without -mcmodel=large");
-    return false;
+// A call through a pointer to one of them then has a target that we can change.
+void wrapLibraryPointers(Module &M) {
+  for (Function *F : SmallVector<Function *>(make_pointer_range(M))) {
+    if (!F->isDeclaration() || F->isVarArg() || F->hasExternalWeakLinkage() ||
+        !F->hasAddressTaken())
+      continue;
+    Function *Wrapper = Function::Create(F->getFunctionType(), GlobalValue::InternalLinkage,
+                                         F->getName() + ".pointer", M);
+    IRBuilder<> B(BasicBlock::Create(M.getContext(), "", Wrapper));
+    CallInst *Call = B.CreateCall(F, SmallVector<Value *>(make_pointer_range(Wrapper->args())));
+    Call->getType()->isVoidTy() ? B.CreateRetVoid() : B.CreateRet(Call);
+    if (libraryKind(*Call) == Library::None)
+      Wrapper->eraseFromParent();
+    else
+      F->replaceUsesWithIf(Wrapper, [](Use &U) {
+        auto *User = dyn_cast<CallBase>(U.getUser());
+        return !User || !User->isCallee(&U);
+      });
   }
-  std::string Path = (StringRef(getenv("ZEBRAFIX_HOME")) + "/runtime-" +
-                      (Target.isAArch64() ? "aarch64" : "x86_64") + ".bc")
-                         .str();
-  SMDiagnostic Problem;
-  std::unique_ptr<Module> Runtime = parseIRFile(Path, Problem, M.getContext());
-  if (!Runtime) {
-    M.getContext().emitError("zebrafix: cannot read " + Path + "; link with zebrafix-cc");
-    return false;
-  }
-  Runtime->setTargetTriple(M.getTargetTriple());
-  Runtime->getModuleFlagsMetadata()->eraseFromParent();
-  SmallVector<std::string> Names;
-  for (GlobalValue &G : Runtime->global_values())
-    if (!G.isDeclaration()) {
-      Names.push_back(G.getName().str());
-      if (auto *F = dyn_cast<Function>(&G))
-        F->addFnAttr(RuntimeAttribute);
-    }
-  if (Linker::linkModules(M, std::move(Runtime)))
-    return false;
-  for (const std::string &Name : Names)
-    if (GlobalValue *G = M.getNamedValue(Name))
-      G->setLinkage(GlobalValue::InternalLinkage);
-  GlobalVariable *Thread = M.getNamedGlobal("zebrafix_thread");
-  Thread->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
-  appendToCompilerUsed(M, Thread);
-  return true;
-}
-
-void unlinkUnusedRuntime(Module &M) {
-  for (Function &F : M)
-    if (isRuntime(F) && F.use_empty())
-      F.removeFnAttr(RuntimeAttribute);
-  removeUnusedCopies(M);
 }
 
 static void unroll(IRBuilder<> &B, StringRef Name, ArrayRef<Value *> Arguments, bool Volatile) {
@@ -141,18 +147,31 @@ static void expand(CallInst &Call) {
     InlineFunction(*Loop, Info);
 }
 
-void expandLibraryCalls(Module &M) {
-  Flow Complete(M);
-  SmallVector<CallInst *> Calls;
+void expandLibraryCalls(Module &M, const Flow &Complete) {
+  auto MayBeProtected = [&](Value *Given) { return Complete.kind(Given) != Kind::Plain; };
+  SmallVector<CallInst *> Inlined, Transfers, Locks;
   for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallInst>(&I))
-        if (is_contained({Library::Copy, Library::Fill, Library::Read}, libraryKind(*Call)) &&
-            any_of(Call->args(), [&](Value *Given) {
-              return Given->getType()->isPointerTy() && Complete.kind(Given) != Kind::Plain;
-            }))
-          Calls.push_back(Call);
-  for (CallInst *Call : Calls)
+    for (CallBase *Call : callsIn(F)) {
+      Library What = libraryKind(*Call);
+      if (is_contained({Library::Copy, Library::Fill, Library::Read}, What) &&
+          any_of(Call->args(), [&](Value *Given) {
+            return Given->getType()->isPointerTy() && MayBeProtected(Given);
+          }))
+        Inlined.push_back(cast<CallInst>(Call));
+      else if (is_contained({Library::Send, Library::Receive}, What) &&
+               MayBeProtected(Call->getArgOperand(bufferOperand(*Call))))
+        Transfers.push_back(cast<CallInst>(Call));
+      else if (What == Library::Lock && MayBeProtected(Call->getArgOperand(0)))
+        Locks.push_back(cast<CallInst>(Call));
+    }
+  for (CallInst *Call : Locks) {
+    IRBuilder<> B(Call);
+    Call->setArgOperand(0, B.CreateCall(M.getFunction("zebrafix_mutex"),
+                                        {Call->getArgOperand(0), B.getInt32(dmpMode())}));
+  }
+  for (CallInst *Call : Transfers)
+    Inlined.push_back(goThroughPages(*Call));
+  for (CallInst *Call : Inlined)
     expand(*Call);
 }
 

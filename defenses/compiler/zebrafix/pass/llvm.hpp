@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 // The LLVM headers that the pass uses. The Makefile precompiles them for every source.
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/SparseBitVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/CodeGen/LiveStacks.h>
 #include <llvm/CodeGen/MachineDominators.h>
@@ -34,11 +35,15 @@
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include <cmath>
 #include <deque>

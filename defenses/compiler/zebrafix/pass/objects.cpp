@@ -117,20 +117,48 @@ static void relocate(AllocaInst &Object) {
   Object.eraseFromParent();
 }
 
+// As it would be in the data segment. It holds no address by now.
+static void layOut(Constant *C, MutableArrayRef<uint8_t> Bytes, const DataLayout &Layout) {
+  Type *T = C->getType();
+  if (C->isNullValue() || isa<UndefValue>(C))
+    return;
+  if (auto *Record = dyn_cast<StructType>(T)) {
+    for (auto [Index, At] : enumerate(Layout.getStructLayout(Record)->getMemberOffsets()))
+      layOut(C->getAggregateElement(Index), Bytes.drop_front(At), Layout);
+    return;
+  }
+  if (auto *Array = dyn_cast<ArrayType>(T)) {
+    uint64_t Each = Layout.getTypeAllocSize(Array->getElementType());
+    for (uint64_t Index = 0; Index < Array->getNumElements(); ++Index)
+      layOut(C->getAggregateElement(Index), Bytes.drop_front(Index * Each), Layout);
+    return;
+  }
+  if (T->isPtrOrPtrVectorTy())
+    C = ConstantFoldCastOperand(Instruction::PtrToInt, C, Layout.getIntPtrType(T), Layout);
+  auto *Bits = dyn_cast_or_null<ConstantInt>(ConstantFoldCastOperand(
+      Instruction::BitCast, C, IntegerType::get(T->getContext(), Layout.getTypeSizeInBits(T)),
+      Layout));
+  if (Bits)
+    return StoreIntToMemory(Bits->getValue(), Bytes.data(), Layout.getTypeStoreSize(T));
+  auto *Vector = dyn_cast<FixedVectorType>(T);
+  if (!Vector || !C->getAggregateElement(0u))
+    return fail(*C, "a protected variable's first value is no number; assign it at run time");
+  for (unsigned Index = 0; Index < Vector->getNumElements(); ++Index)
+    layOut(C->getAggregateElement(Index),
+           Bytes.drop_front(Index * Layout.getTypeStoreSize(Vector->getElementType())), Layout);
+}
+
 static Constant *interleaved(GlobalVariable &Object) {
   const DataLayout &Layout = Object.getDataLayout();
-  Type *Byte = Type::getInt8Ty(Object.getContext());
   uint64_t Bytes = Layout.getTypeAllocSize(Object.getValueType());
-  uint64_t Doubled = 2 * alignTo(Bytes, WordBytes);
+  uint64_t Doubled = 2 * alignTo(Bytes, WordBytes), Chunk = dmpMode() ? WordBytes / 2 : WordBytes;
   if (Object.getInitializer()->isNullValue())
-    return ConstantAggregateZero::get(ArrayType::get(Byte, Doubled));
-  std::vector<uint8_t> Image(Doubled, 0xa5);
-  for (uint64_t At = 0; At < Bytes; ++At) {
-    auto *Value = dyn_cast_or_null<ConstantInt>(
-        ConstantFoldLoadFromConst(Object.getInitializer(), Byte, APInt(64, At), Layout));
-    uint64_t Chunk = dmpMode() ? WordBytes / 2 : WordBytes;
-    Image[At + alignDown(At, Chunk) + dataOffset()] = Value ? Value->getZExtValue() : 0;
-  }
+    return ConstantAggregateZero::get(
+        ArrayType::get(Type::getInt8Ty(Object.getContext()), Doubled));
+  std::vector<uint8_t> Plain(Bytes), Image(Doubled, 0xa5);
+  layOut(Object.getInitializer(), Plain, Layout);
+  for (uint64_t At = 0; At < Bytes; ++At)
+    Image[At + alignDown(At, Chunk) + dataOffset()] = Plain[At];
   return ConstantDataArray::get(Object.getContext(), Image);
 }
 

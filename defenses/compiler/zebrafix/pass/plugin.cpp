@@ -2,10 +2,10 @@
 // ZebraFix: makes every store of an entry point's call tree write a block that is new.
 //
 // It needs full LTO, and x86-64 with SSSE3 or arm64. It refuses a protected pointer that reaches
-// unknown code, assembly or an atomic operation, and variadic functions, setjmp() and exceptions
-// in the tree. It warns of the stores that it leaves: to memory that unknown code can reach, and
-// the code generator's own, other than spills of up to 16 bytes.
-#include "zebrafix.hpp"
+// unknown code, assembly or an atomic operation, and the functions in refusals.cpp. It warns of
+// the stores that it leaves: those of unknown code, those to memory that unknown code can reach,
+// and the code generator's own, other than spills of up to 16 bytes.
+#include "flow.hpp"
 
 namespace zebrafix {
 
@@ -52,28 +52,40 @@ static void tidy(Function &F, PassBuilder &Builder, FunctionAnalysisManager &Ana
   Passes.run(F, Analyses);
 }
 
+// `-Wl,--time-trace` shows these.
+template <typename Step> static auto timed(StringRef Name, Step Run) {
+  TimeTraceScope Scope(("ZebraFix " + Name).str());
+  return Run();
+}
+
+static bool chooseWhatToProtect(Module &M) {
+  wrapLibraryPointers(M);
+  if (!protectCallTrees(M))
+    return false;
+  Flow Complete(M);
+  if (!placeObjects(M, Complete))
+    return false;
+  expandLibraryCalls(M, Complete);
+  return deferPointerInitialisers(M);
+}
+
 static void protect(Module &M, PassBuilder &Builder, FunctionAnalysisManager &Analyses) {
   if (!claimEntries(M) || !linkRuntime(M))
     return;
   Analyses.clear();
-  if (!protectCallTrees(M) || !placeObjects(M) || !deferPointerInitialisers(M))
+  if (!timed("choose", [&] { return chooseWhatToProtect(M); }))
     return;
-  expandLibraryCalls(M);
   forgetInferences(M);
-  specialise(M);
-  SetVector<Function *> Changed = translateAccesses(M);
+  timed("specialise", [&] { specialise(M, Flow(M)); });
+  SetVector<Function *> Changed = timed("translate", [&] { return translateAccesses(M); });
   relocateObjects(M);
-  for (Function *F : Changed) {
-    tidy(*F, Builder, Analyses);
-    makeStoresFresh(*F);
-  }
+  for (Function *F : Changed)
+    timed("tidy", [&] { tidy(*F, Builder, Analyses); });
   Analyses.clear();
-  unlinkUnusedRuntime(M);
-
-  // An entry point's scrub needs the frames of its tree, so it is compiled after them.
-  SmallVector<Function *> Entries(make_pointer_range(make_filter_range(M, isEntry)));
-  for (Function *Entry : Entries)
-    M.getFunctionList().splice(M.end(), M.getFunctionList(), Entry->getIterator());
+  keepArgumentsOffStack(M);
+  for (Function &F : M)
+    makeStoresFresh(F);
+  finishRuntime(M);
   if (verifyModule(M, &errs()))
     M.getContext().emitError("zebrafix: the pass made invalid code; please report this program");
   hookCodeGenerator();
@@ -87,6 +99,13 @@ struct MarkEntries : PassInfoMixin<MarkEntries> {
     return PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
+};
+
+struct Widen : PassInfoMixin<Widen> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    widenByteLoops(F, Analyses);
+    return PreservedAnalyses::all();
+  }
 };
 
 struct Protect : PassInfoMixin<Protect> {
@@ -107,6 +126,11 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
             Builder.registerPipelineStartEPCallback(
                 [](ModulePassManager &Passes, OptimizationLevel) {
                   Passes.addPass(zebrafix::MarkEntries());
+                });
+            Builder.registerVectorizerStartEPCallback(
+                [](FunctionPassManager &Passes, OptimizationLevel) {
+                  Passes.addPass(LoopSimplifyPass());
+                  Passes.addPass(zebrafix::Widen());
                 });
             Builder.registerFullLinkTimeOptimizationLastEPCallback(
                 [&Builder](ModulePassManager &Passes, OptimizationLevel) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Before register allocation: keeps the counter's registers free, and moves the counter between
+// Keeps the counter's registers free, and moves the counter between
 // them and its thread's memory wherever control passes between protected and other code.
 #include "target.hpp"
 
@@ -36,24 +36,52 @@ static void clearPreserved(MachineInstr &Call, const Assembly &Asm) {
   }
 }
 
+// The dead frames are scrubbed first, or other code's pushes would overwrite counters and leave
+// the data beside them.
 static void callOut(MachineInstr &MI, const Assembly &Asm) {
-  insertWithScratch(*MI.getParent(), MI, Asm.saveCounter());
-  insertWithScratch(*MI.getParent(), std::next(MI.getIterator()), Asm.loadCounter());
-  if (!MI.isCall())
-    return;
-  clearPreserved(MI, Asm);
+  MachineFunction &MF = *MI.getMF();
   const Function *Callee = calleeOf(MI);
-  StringRef Name = MI.getOperand(0).isSymbol() ? MI.getOperand(0).getSymbolName() : "";
-  Name = Callee ? Callee->getName() : Name;
-  note(MI.getMF()->getFunction(), MI.getDebugLoc(),
+  bool BySymbol = MI.isCall() && MI.getOperand(0).isSymbol();
+  StringRef Name = Callee ? Callee->getName() : BySymbol ? MI.getOperand(0).getSymbolName() : "";
+  if (Name == "__stack_chk_fail")
+    return;
+  insertWithScratch(*MI.getParent(), MI, Asm.scrub() + Asm.saveCounter());
+  insertWithScratch(*MI.getParent(), std::next(MI.getIterator()),
+                    Asm.loadCounter() + Asm.resetDepth());
+  if (!MI.isCall()) {
+    // The scrub needs an aligned stack, which only a frame with such an object is sure to have.
+    MF.getFrameInfo().CreateStackObject(BlockBytes, Align(BlockBytes), false);
+    return;
+  }
+  clearPreserved(MI, Asm);
+  note(MF.getFunction(), MI.getDebugLoc(),
        "calls unprotected code" + (Name.empty() ? "" : (": " + Name).str()));
+  if (BySymbol && !Name.starts_with("mem"))
+    warn(MF.getFunction(), MI.getDebugLoc(),
+         "the compiler calls `" + Name + "` for this, which is not protected; if the operands " +
+             "are secret, compute it with narrower integers");
 }
 
-// Dead frames are scrubbed, or the caller's pushes would overwrite counters and leave the data.
-static void callIn(MachineInstr &Call, const Assembly &Asm) {
-  insertWithScratch(*Call.getParent(), Call, Asm.loadCounter());
-  insertWithScratch(*Call.getParent(), std::next(Call.getIterator()),
-                    Asm.step() + Asm.scrub(stackBelow(*calleeOf(Call))) + Asm.saveCounter());
+// Runs once the spills are protected, since an entry point's first ones need the counter.
+void openFrame(MachineFunction &MF) {
+  Assembly Asm(*MF.getFunction().getParent());
+  const MachineFrameInfo &Frame = MF.getFrameInfo();
+  // Its use of the stack pointer keeps it after the prologue.
+  auto AtStart = [&](const std::string &Text) {
+    insertWithScratch(MF.front(), MF.front().begin(), Text)
+        .addReg(registerNamed(MF, Asm.Arm ? "SP" : "RSP"), RegState::Implicit);
+  };
+  if (isInner(MF.getFunction())) {
+    if (Frame.hasCalls() || any_of(seq(Frame.getObjectIndexEnd()),
+                                   [&](int Slot) { return !Frame.isDeadObjectIndex(Slot); }))
+      AtStart(Asm.markDepth());
+    return;
+  }
+  AtStart(Asm.seed() + Asm.loadCounter() + Asm.resetDepth());
+  for (MachineBasicBlock &Block : MF)
+    if (Block.isReturnBlock())
+      insertWithScratch(Block, Block.getFirstTerminator(), Asm.scrub() + Asm.saveCounter())
+          .addReg(registerNamed(MF, Asm.Arm ? "SP" : "RSP"), RegState::Implicit);
 }
 
 void reserveRegisters(MachineFunction &MF) {
@@ -63,18 +91,13 @@ void reserveRegisters(MachineFunction &MF) {
   for (StringRef Name : Asm.reserved())
     Reserved.push_back(registerNamed(MF, Name));
 
-  bool Inner = isInner(MF.getFunction());
   for (MachineBasicBlock &Block : MF) {
     for (MachineInstr &MI : make_early_inc_range(Block)) {
       bool ToInner = calleeOf(MI) && isInner(*calleeOf(MI));
       auto Destroys = [&](MCRegister R) { return MI.modifiesRegister(R, Registers); };
-      if (!Inner && ToInner)
-        callIn(MI, Asm);
-      else if (Inner && !ToInner && (MI.isCall() || any_of(Reserved, Destroys)))
+      if (!ToInner && (MI.isCall() || any_of(Reserved, Destroys)))
         callOut(MI, Asm);
     }
-    if (!Inner)
-      continue;
     // The allocator cannot be told to reserve them, but it avoids a register that is always live.
     MachineInstrBuilder Use = insertAssembly(Block, Block.getFirstTerminator(), "");
     for (MCRegister R : Reserved) {

@@ -9,34 +9,33 @@ namespace zebrafix {
 
 class AliasScopes {
 public:
-  AliasScopes(Function &F, const Flow &Complete) : Context(F.getContext()), Complete(Complete) {
+  // Pointers are those that may be protected. All with the same objects share a scope.
+  AliasScopes(LLVMContext &Context, ArrayRef<Value *> Pointers, const Flow &Complete)
+      : Complete(Complete) {
     MDBuilder Metadata(Context);
     MDNode *Domain = Metadata.createAnonymousAliasScopeDomain();
-    for (Instruction &I : instructions(F))
-      if (Value *Pointer = getLoadStorePointerOperand(&I))
-        for (Value *Object : Complete.objects(Pointer))
-          if (Object && isProtectedObject(*Object) && !Scopes.contains(Object))
-            Scopes[Object] = Metadata.createAnonymousAliasScope(Domain);
+    MapVector<Graph::Set, llvm::Metadata *> Scopes;
+    for (Value *Pointer : Pointers)
+      if (auto &Scope = Scopes[Complete.set(Pointer)]; !Scope)
+        Scope = Metadata.createAnonymousAliasScope(Domain);
+    Plain.NoAlias = MDNode::get(Context, to_vector(make_second_range(Scopes)));
+    for (auto [Objects, Scope] : Scopes) {
+      SmallVector<llvm::Metadata *> Apart;
+      for (auto [Others, Theirs] : Scopes)
+        if (!Complete.overlap(Objects, Others))
+          Apart.push_back(Theirs);
+      Storage[Objects] = AAMDNodes(nullptr, nullptr, MDNode::get(Context, Scope),
+                                   Apart.empty() ? nullptr : MDNode::get(Context, Apart));
+    }
   }
 
-  bool empty() const { return Scopes.empty(); }
-  AAMDNodes ofStorage(Value *Pointer) const { return reaching(Complete.objects(Pointer)); }
-  AAMDNodes ofPlainMemory() const { return reaching({}); }
+  AAMDNodes ofStorage(Value *Pointer) const { return Storage.lookup(Complete.set(Pointer)); }
+  AAMDNodes ofPlainMemory() const { return Plain; }
 
 private:
-  AAMDNodes reaching(ArrayRef<Value *> Objects) const {
-    SmallVector<Metadata *> Reached, Others;
-    for (auto [Object, Scope] : Scopes)
-      (is_contained(Objects, Object) ? Reached : Others).push_back(Scope);
-    auto List = [&](ArrayRef<Metadata *> Some) {
-      return Some.empty() ? nullptr : MDNode::get(Context, Some);
-    };
-    return AAMDNodes(nullptr, nullptr, List(Reached), List(Others));
-  }
-
-  LLVMContext &Context;
   const Flow &Complete;
-  MapVector<Value *, MDNode *> Scopes;
+  AAMDNodes Plain;
+  DenseMap<Graph::Set, AAMDNodes> Storage;
 };
 
 } // namespace zebrafix

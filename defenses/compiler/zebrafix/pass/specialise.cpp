@@ -2,55 +2,92 @@
 // Gives a protected function one copy for each mix of pointers that it is called with, so that
 // few accesses have to test a pointer's kind or its alignment. It changes speed only: the
 // analysis runs again afterwards.
-#include "residue.hpp"
+#include "shape.hpp"
 
 namespace zebrafix {
+namespace {
 
-// Each round reaches one call deeper.
-constexpr unsigned Rounds = 8, CopiesOfOneFunction = 6;
+constexpr unsigned CopiesOfOneFunction = 6;
+// Further copies may add this many instructions, which bounds the time of a link.
+constexpr long Growth = 30000;
 
-static std::string signature(CallBase &Call, const Flow &Complete, const Residues &Offsets) {
-  std::string Text;
-  for (Value *Given : Call.args())
-    if (Given->getType()->isPointerTy()) {
-      Text += '0' + int(Complete.kind(Given));
-      Text += Offsets.of(Given) == Residue{WordBytes, 0} ? 'a' : 'u';
+class Specialiser {
+public:
+  Specialiser(Module &M, const Flow &Complete) : Complete(Complete), General(M, Complete) {}
+
+  void run(Module &M) {
+    for (Function *F : SmallVector<Function *>(make_pointer_range(make_filter_range(M, isEntry))))
+      for (CallBase *Call : callsIn(*F))
+        redirect(*Call, *Call, General);
+    for (; !Waiting.empty(); Waiting.pop_front()) {
+      Version &Next = Waiting.front();
+      Shapes Inside(*Next.Original, Next.Parameters, Complete);
+      for (auto [Call, Copy] : Next.Calls)
+        redirect(*Call, *Copy, Inside);
     }
-  return Text;
-}
+  }
 
-static bool splitOnce(Module &M) {
-  Flow Complete(M);
-  Residues Offsets(M, Complete);
-  MapVector<Function *, std::map<std::string, SmallVector<CallBase *>>> Callers;
-  StringMap<unsigned> Copies;
-  for (Function &F : M)
-    if (isInner(F)) {
-      ++Copies[sourceName(F)];
-      for (User *U : F.users())
-        if (auto *Call = cast<CallBase>(U); Call->getFunction() != &F)
-          Callers[&F][signature(*Call, Complete, Offsets)].push_back(Call);
+private:
+  struct Version {
+    Function *Original;
+    SmallVector<Shape> Parameters;
+    SmallVector<std::pair<CallBase *, CallBase *>> Calls; // the original's, and the copy's
+  };
+
+  static Shape rounded(Shape Exact) {
+    if (Exact.IfProtected && !(*Exact.IfProtected == Residue{WordBytes, 0}))
+      Exact.IfProtected = Residue();
+    Exact.MayBePlain |= !Exact.IfProtected;
+    return Exact;
+  }
+
+  void redirect(CallBase &Call, CallBase &Copy, const Shapes &Inside) {
+    Function *Callee = Call.getCalledFunction();
+    if (!Callee || !isInner(*Callee))
+      return;
+    SmallVector<Shape> Given;
+    for (Value *Each : Call.args())
+      Given.push_back(rounded(Inside.of(Each)));
+    auto &Made = Versions[Callee];
+    auto Matching = [&] { return find_if(Made, [&](auto &Each) { return Each.first == Given; }); };
+    if (Matching() == Made.end() && !Made.empty()) {
+      long Size = Callee->getInstructionCount();
+      if (Made.size() + 1 < CopiesOfOneFunction && Size <= Left)
+        Left -= Size;
+      else
+        for (auto [Each, Parameter] : zip(Given, Callee->args()))
+          Each = rounded(General.of(&Parameter));
     }
+    if (Matching() == Made.end())
+      Made.emplace_back(Given, copy(*Callee, Given));
+    Copy.setCalledFunction(Matching()->second);
+  }
 
-  bool Changed = false;
-  for (auto &[F, Groups] : Callers)
-    for (auto &Group : drop_begin(Groups)) {
-      if (Copies[sourceName(*F)]++ >= CopiesOfOneFunction)
-        break;
-      ValueToValueMapTy Map;
-      Function *Copy = CloneFunction(F, Map);
-      F->replaceUsesWithIf(Copy, [&](Use &U) {
-        auto *Call = cast<CallBase>(U.getUser());
-        return Call->getFunction() == Copy || is_contained(Group.second, Call);
-      });
-      Changed = true;
-    }
-  return Changed;
-}
+  Function *copy(Function &F, ArrayRef<Shape> Parameters) {
+    ValueToValueMapTy Map;
+    Function *Copy = CloneFunction(&F, Map);
+    Waiting.push_back({&F, SmallVector<Shape>(Parameters), {}});
+    for (CallBase *Call : callsIn(F))
+      Waiting.back().Calls.emplace_back(Call, cast<CallBase>(Map[Call]));
+    return Copy;
+  }
 
-void specialise(Module &M) {
-  for (unsigned Round = 0; Round < Rounds && splitOnce(M); ++Round)
-    removeUnusedCopies(M);
+  const Flow &Complete;
+  const Shapes General;
+  std::map<Function *, SmallVector<std::pair<SmallVector<Shape>, Function *>>> Versions;
+  std::deque<Version> Waiting;
+  long Left = Growth;
+};
+
+} // namespace
+
+void specialise(Module &M, const Flow &Complete) {
+  SmallVector<Function *> Originals(make_pointer_range(make_filter_range(M, isInner)));
+  Specialiser(M, Complete).run(M);
+  for (Function *F : Originals)
+    F->dropAllReferences();
+  for (Function *F : Originals)
+    F->eraseFromParent();
 }
 
 } // namespace zebrafix

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 // All that differs between x86-64 and arm64, most of it assembly text.
 //
-// Protected code keeps four vector registers to itself: the counter, in both halves; all ones, to
-// step it; the byte order for dmp mode; and the block that is being built.
+// Protected code keeps four vector registers to itself: the counter, in the high half; -1 to step
+// it, with the lowest stack pointer so far in the low half; the byte order for dmp mode; and the
+// block that is being built.
 #pragma once
 
 #include "zebrafix.hpp"
@@ -18,11 +19,14 @@ public:
   // The numbers of the other vector registers that a function need not preserve.
   SmallVector<int> spareVectors() const;
   MCRegister vector(const MachineFunction &MF, int Number, unsigned Bytes) const;
-  // The registers that loadCounter(), saveCounter() and scrub() destroy.
+  // The registers that the counter's loads and saves, markDepth() and scrub() destroy.
   SmallVector<StringRef> scratch() const;
   // What inline assembly has to declare to use all of those.
   std::string clobbers() const;
 
+  // Gives the thread a random counter, unless it has one that no interrupted code is using. On
+  // x86-64 it also destroys rax and r11.
+  std::string seed() const;
   std::string loadCounter() const;
   std::string saveCounter() const;
   std::string step() const;
@@ -34,12 +38,21 @@ public:
   // The reverse of gather() and seal().
   std::string scatter(StringRef Register, bool Vector, unsigned Half) const;
   std::string zero(StringRef Register) const;
-  // Overwrites so many bytes below the stack pointer.
-  std::string scrub(uint64_t Bytes) const;
+  // Changes part of a block's data in one atomic step. Its operands are the block's address, the
+  // new bits, and the mask of those to keep.
+  std::string merge() const;
+  std::string mergeConstraints() const;
+
+  std::string resetDepth() const;
+  std::string markDepth() const;
+  // Overwrites the stack from the lowest point that it has reached up to its pointer.
+  std::string scrub() const;
 
   // The assembler's name for the whole of a register, or nothing if we cannot spill it.
   std::optional<std::string> name(const TargetRegisterInfo &Registers, MCRegister R,
                                   bool &Vector) const;
+  // A load, to stand in for the store of a stack probe; or nothing, if it is no probe.
+  std::optional<std::string> probeByLoad(const MachineInstr &MI) const;
   // Moves a spill or a reload of so many bytes further into its slot.
   void displace(MachineInstr &MI, unsigned Bytes, unsigned By) const;
 

@@ -4,35 +4,10 @@
 
 namespace zebrafix {
 
-static SmallVector<CallBase *> callsIn(Function &F) {
-  SmallVector<CallBase *> Calls;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I))
-      Calls.push_back(Call);
-  return Calls;
-}
-
-// Turns a call through a pointer into tests of the pointer and direct calls.
-static void makeDirect(CallBase &Call, const Flow &Complete, const Flow &Pointers) {
-  Value *Pointer = Call.getCalledOperand();
-  SmallVector<Value *> Likely = Pointers.objects(Pointer);
-  for (Value *Object : Complete.objects(Pointer))
-    if (auto *Target = dyn_cast_or_null<Function>(Object))
-      if (Target->getFunctionType() == Call.getFunctionType() && isLegalToPromote(Call, Target) &&
-          (is_contained(Likely, Target) || !Pointers.escapes(Target)))
-        promoteCallWithIfThenElse(Call, Target);
-  if (Likely.empty() || is_contained(Likely, nullptr))
-    return Call.addFnAttr(Attribute::get(Call.getContext(), OutwardAttribute));
-  // What remains is a call of the wrong type, or of no function.
-  IRBuilder<>(&Call).CreateIntrinsic(Intrinsic::trap, {}, {});
-  Call.replaceAllUsesWith(PoisonValue::get(Call.getType()));
-  Call.eraseFromParent();
-}
-
 static Function *ownCallee(CallBase &Call) {
   auto *Callee = dyn_cast<Function>(Call.getCalledOperand()->stripPointerCastsAndAliases());
-  return Callee && !Callee->isDeclaration() && !Callee->hasFnAttribute(Attribute::Naked) ? Callee
-                                                                                         : nullptr;
+  bool Own = Callee && !Callee->isDeclaration() && !Callee->hasFnAttribute(Attribute::Naked);
+  return Own && !isSkipped(*Callee) && libraryKind(Call) == Library::None ? Callee : nullptr;
 }
 
 static bool findTree(Module &M, SetVector<Function *> &Tree) {
@@ -40,25 +15,21 @@ static bool findTree(Module &M, SetVector<Function *> &Tree) {
   for (Function &F : M)
     if (isEntry(F))
       Tree.insert(&F);
+  bool Accepted = true;
   for (size_t Index = 0; Index < Tree.size(); ++Index) {
     Function &F = *Tree[Index];
-    if (F.isVarArg())
-      return fail(F, "a variadic function stores its arguments unprotected; give it fixed ones"),
-             false;
-    if (any_of(F, [](BasicBlock &Block) { return Block.hasAddressTaken(); }))
-      return fail(F, "a computed goto cannot be protected; use a switch"), false;
-    for (CallBase *Call : callsIn(F)) {
-      if (isa<InvokeInst>(Call) || Call->hasFnAttr(Attribute::ReturnsTwice))
-        return fail(*Call, "exceptions and setjmp() cannot be protected; move this to a caller"),
-               false;
-      if (Call->isIndirectCall())
-        makeDirect(*Call, Complete, Pointers);
+    if (!canProtect(F)) {
+      Accepted = false;
+      continue;
     }
+    makeCallsDirect(F, Complete, Pointers);
     for (CallBase *Call : callsIn(F))
-      if (Function *Callee = ownCallee(*Call))
+      if (Function *Callee = ownCallee(*Call)) {
         Tree.insert(Callee);
+        callAsDefined(*Call, *Callee);
+      }
   }
-  return true;
+  return Accepted;
 }
 
 // The code generator would copy such an argument with plain stores, so the callee does it.
@@ -77,6 +48,26 @@ static void copyByValueArguments(Function &F) {
   }
 }
 
+static void keepOurRegisters(Function &F) {
+  for (auto Each : {Attribute::OptimizeNone, Attribute::MinSize, Attribute::OptimizeForSize,
+                    Attribute::StackAlignment})
+    F.removeFnAttr(Each);
+  for (StringRef Each : {"no_caller_saved_registers", "no_callee_saved_registers", "stackrealign"})
+    F.removeFnAttr(Each);
+  F.addFnAttr(Attribute::NoRedZone);
+  F.addFnAttr(Attribute::NoImplicitFloat);
+  F.addFnAttr("disable-tail-calls", "true");
+  F.addFnAttr("nooutline");
+}
+
+// Only the entry point may zero the vector registers, once it has put the counter away.
+static void zeroOnlyGeneralRegisters(Function &F) {
+  StringRef Which = F.getFnAttribute("zero-call-used-regs").getValueAsString();
+  if (auto [Extent, Rest] = Which.split('-'); !Which.empty() && Which != "skip")
+    F.addFnAttr("zero-call-used-regs",
+                (Extent + "-gpr" + (Rest.ends_with("arg") ? "-arg" : "")).str());
+}
+
 static Function *copyOf(Function &F) {
   ValueToValueMapTy Map;
   Function *Copy = CloneFunction(&F, Map);
@@ -84,12 +75,9 @@ static Function *copyOf(Function &F) {
   Copy->setLinkage(GlobalValue::InternalLinkage);
   Copy->setComdat(nullptr);
   Copy->removeFnAttr(EntryAttribute);
-  for (auto Each : {Attribute::OptimizeNone, Attribute::MinSize, Attribute::OptimizeForSize})
-    Copy->removeFnAttr(Each);
   Copy->addFnAttr(InnerAttribute);
-  Copy->addFnAttr(Attribute::NoRedZone);
-  Copy->addFnAttr(Attribute::NoImplicitFloat);
-  Copy->addFnAttr("disable-tail-calls", "true");
+  keepOurRegisters(*Copy);
+  zeroOnlyGeneralRegisters(*Copy);
   copyByValueArguments(*Copy);
   return Copy;
 }
@@ -103,33 +91,23 @@ static void redirect(CallBase &Call, Function &Copy) {
   }
 }
 
-void seedCounter(Function &F) {
-  Module &M = *F.getParent();
-  BasicBlock &First = F.getEntryBlock();
-  auto Start = First.getFirstNonPHIOrDbgOrAlloca();
-  for (Instruction &I : make_early_inc_range(make_range(Start, First.end())))
-    if (auto *Object = dyn_cast<AllocaInst>(&I); Object && Object->isStaticAlloca())
-      Object->moveBefore(&*First.begin());
-  IRBuilder<> B(&First, First.getFirstNonPHIOrDbgOrAlloca());
-  Value *Thread = B.CreateThreadLocalAddress(M.getNamedGlobal("zebrafix_thread"));
-  Value *Unseeded = B.CreateIsNull(B.CreateLoad(B.getInt64Ty(), Thread));
-  B.SetInsertPoint(SplitBlockAndInsertIfThen(Unseeded, B.GetInsertPoint(), false));
-  B.CreateCall(M.getFunction("zebrafix_seed"), B.getInt32(dmpMode()));
-}
-
 // The entry point keeps its name and convention, and only calls its copy.
 static void hollowOut(Function &Entry, Function &Copy) {
   auto Linkage = Entry.getLinkage();
+  DISubprogram *Source = Entry.getSubprogram();
   Entry.deleteBody();
+  Entry.setSubprogram(Source);
   Entry.setLinkage(Linkage);
-  Entry.addFnAttr("disable-tail-calls", "true");
+  keepOurRegisters(Entry);
+  Entry.addFnAttr(Copy.getFnAttribute("frame-pointer"));
   IRBuilder<> B(BasicBlock::Create(Entry.getContext(), "", &Entry));
+  if (Source)
+    B.SetCurrentDebugLocation(DILocation::get(Entry.getContext(), Source->getLine(), 0, Source));
   SmallVector<Value *> Arguments(make_pointer_range(Entry.args()));
   CallInst *Call = B.CreateCall(&Copy, Arguments);
   Call->setAttributes(Copy.getAttributes().removeFnAttributes(Entry.getContext()));
   redirect(*Call, Copy);
   Call->getType()->isVoidTy() ? B.CreateRetVoid() : B.CreateRet(Call);
-  seedCounter(Entry);
 }
 
 static bool needsFramePointer(Function *F) {
@@ -150,15 +128,15 @@ bool protectCallTrees(Module &M) {
   for (Function *F : Tree) {
     Copies[F] = copyOf(*F);
     Copies[F]->addFnAttr("frame-pointer", IsArm || Dynamic ? "all" : "none");
-    // preserve_none has twice as many arguments in registers, and saves none that the caller has
-    // no use for. It loses the base pointer of a caller with a variable-length array.
-    bool SavesNone = !Dynamic && (!IsArm || F->arg_size() > 8);
+    // preserve_none has more arguments in registers, and saves none that the caller has no use
+    // for. It loses the base pointer of a caller with a variable-length array.
+    bool SavesNone = !Dynamic && !IsArm;
     Copies[F]->setCallingConv(SavesNone ? CallingConv::PreserveNone : CallingConv::C);
   }
   for (Function *F : Tree)
     for (CallBase *Call : callsIn(*Copies[F])) {
       if (auto *Plain = dyn_cast<CallInst>(Call))
-        Plain->setTailCall(false);
+        Plain->setTailCallKind(CallInst::TCK_None);
       if (Function *Callee = ownCallee(*Call))
         redirect(*Call, *Copies[Callee]);
     }

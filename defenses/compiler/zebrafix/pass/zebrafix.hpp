@@ -11,44 +11,89 @@ constexpr unsigned WordBytes = 8, BlockBytes = 16;
 // Until the last step, accesses to storage are of whole words, told apart by this address space.
 constexpr unsigned StorageSpace = 1;
 
+class Flow;
+
 // diagnostics.cpp
-bool dmpMode();
 void fail(const Value &Where, const Twine &Message);
 void warn(const Function &F, const DebugLoc &Loc, const Twine &Message);
 void note(const Function &F, const DebugLoc &Loc, const Twine &Message);
 StringRef sourceName(const Function &F);
-
-// A counter shares its block's low half, so that a return address lands on the data.
-inline unsigned dataOffset() { return dmpMode() ? 0 : WordBytes; }
+std::string skipAdvice(const Function &F);
 
 // A function is an entry point, the protected copy of one in its call tree, or neither.
 constexpr char EntryAttribute[] = "zebrafix-entry", InnerAttribute[] = "zebrafix-inner";
 inline bool isEntry(const Function &F) { return F.hasFnAttribute(EntryAttribute); }
 inline bool isInner(const Function &F) { return F.hasFnAttribute(InnerAttribute); }
+// Both keep the counter in a register.
+inline bool holdsCounter(const Function &F) { return isEntry(F) || isInner(F); }
+// The user has left it out of every call tree.
+inline bool isSkipped(const Function &F) { return F.hasFnAttribute("zebrafix-skip"); }
 
 // entries.cpp
 void markEntries(Module &M);
 bool claimEntries(Module &M);
+bool dmpMode();
+
+// A counter shares its block's low half, so that a return address lands on the data.
+inline unsigned dataOffset() { return dmpMode() ? 0 : WordBytes; }
+
+// widen.cpp
+void widenByteLoops(Function &F, FunctionAnalysisManager &Analyses);
+
+// calls.cpp
+SmallVector<CallBase *> callsIn(Function &F);
+bool fitsRegister(Type *T);
+// Whether the call gives F its arguments and gets its result, even if their types differ.
+bool canCall(const CallBase &Call, const Function &F);
+// May replace the call.
+void callAsDefined(CallBase &Call, Function &F);
+void makeCallsDirect(Function &F, const Flow &Complete, const Flow &Pointers);
+
+// refusals.cpp
+bool canProtect(Function &F);
 
 // tree.cpp
 bool protectCallTrees(Module &M);
 void removeUnusedCopies(Module &M);
-void seedCounter(Function &F);
 
 // placement.cpp
-bool placeObjects(Module &M);
+bool placeObjects(Module &M, const Flow &Complete);
 bool isProtectedObject(const Value &Object);
+// Whether a thread or a signal handler may write it while other code does.
+bool isSharedObject(const Value &Object);
 
-// library.cpp
-enum class Library { None, Copy, Fill, Read, Allocate, Resize, Free };
+// library.cpp. Public and Text functions need plain memory, but follow no pointer in it.
+enum class Library {
+  None,
+  Copy,
+  Fill,
+  Read,
+  Allocate,
+  Resize,
+  Free,
+  Send,
+  Receive,
+  Lock,
+  Public,
+  Text
+};
 Library libraryKind(const CallBase &Call);
+StringRef calleeName(const CallBase &Call);
+void wrapLibraryPointers(Module &M);
+void expandLibraryCalls(Module &M, const Flow &Complete);
+
+// transfers.cpp
+Library transferKind(const CallBase &Call);
+unsigned bufferOperand(const CallBase &Call);
+CallInst *goThroughPages(CallInst &Call);
+
+// runtime.cpp
 bool linkRuntime(Module &M);
-void unlinkUnusedRuntime(Module &M);
+void finishRuntime(Module &M);
 bool isRuntime(const Function &F);
-void expandLibraryCalls(Module &M);
 
 // specialise.cpp
-void specialise(Module &M);
+void specialise(Module &M, const Flow &Complete);
 
 // objects.cpp
 bool deferPointerInitialisers(Module &M);
@@ -57,14 +102,19 @@ void relocateObjects(Module &M);
 // access.cpp
 SetVector<Function *> translateAccesses(Module &M);
 
+// arguments.cpp
+void keepArgumentsOffStack(Module &M);
+
 // fresh.cpp
+void mergeAtomically(IRBuilderBase &B, Value *Word, Value *Bits, Value *Kept);
 void makeStoresFresh(Function &F);
+void seedCounter(IRBuilderBase &B);
 
 // hook.cpp, and the passes that it adds to the code generator
 void hookCodeGenerator();
 void reserveRegisters(MachineFunction &MF);
 void protectSpills(MachineFunction &MF);
+void openFrame(MachineFunction &MF);
 void auditFrame(MachineFunction &MF);
-uint64_t stackBelow(const Function &Entry);
 
 } // namespace zebrafix

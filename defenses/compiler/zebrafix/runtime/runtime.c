@@ -11,14 +11,23 @@ void *aligned_alloc(size_t alignment, size_t bytes);
 void *calloc(size_t count, size_t bytes);
 void explicit_bzero(void *start, size_t bytes);
 void free(void *start);
-int getentropy(void *buffer, size_t bytes);
 void *malloc(size_t bytes);
 size_t malloc_usable_size(void *start);
+void *mmap(void *start, size_t bytes, int access, int flags, int file, long offset);
+int munmap(void *start, size_t bytes);
+int pthread_atfork(void (*before)(void), void (*parent)(void), void (*child)(void));
 void *realloc(void *start, size_t bytes);
 
 #define WORD 8
 #define BLOCK 16
 #define TAG ((uintptr_t)1 << 63)
+#ifdef __aarch64__
+#define MUTEX_BYTES 48
+#else
+#define MUTEX_BYTES 40
+#endif
+#define READ_AND_WRITE 0x3
+#define PRIVATE_AND_ANONYMOUS 0x22
 
 /* Loaded into vector registers while protected code runs. pass/target.cpp knows the offsets. */
 _Thread_local struct {
@@ -26,18 +35,31 @@ _Thread_local struct {
 	uint8_t dmp_order[BLOCK];
 } zebrafix_thread = { .dmp_order = { 8, 9, 10, 11, 0, 1, 6, 2, 12, 13, 14, 15, 3, 4, 7, 5 } };
 
-int zebrafix_lock;
-
-void zebrafix_seed(int dmp)
+/* The pass adds the seeding at its end. */
+__attribute__((noinline)) void zebrafix_forked(void)
 {
-	uint64_t start;
+	zebrafix_thread.counter[0] = 0;
+}
 
-	if (getentropy(&start, sizeof(start)))
+void zebrafix_watch_forks(void)
+{
+	if (pthread_atfork(NULL, NULL, zebrafix_forked))
 		abort();
-	/* Bytes 6 and 7 go to bits 48 to 55 of a word each, where 0x80 to 0xbf makes no address. */
-	if (dmp)
-		start = start >> 11 | 0xa580ull << 48;
-	zebrafix_thread.counter[0] = zebrafix_thread.counter[1] = start | 1;
+}
+
+/* One byte more, since no mapping can be empty. */
+void *zebrafix_map(size_t bytes)
+{
+	void *pages = mmap(NULL, bytes + 1, READ_AND_WRITE, PRIVATE_AND_ANONYMOUS, -1, 0);
+
+	if (pages == (void *)-1)
+		abort();
+	return pages;
+}
+
+void zebrafix_unmap(void *pages, size_t bytes)
+{
+	munmap(pages, bytes + 1);
 }
 
 static void *logical(void *storage)
@@ -53,6 +75,31 @@ static void *storage_of(void *start)
 static size_t doubled(size_t bytes)
 {
 	return bytes > SIZE_MAX / 4 ? SIZE_MAX / 2 + 1 : (bytes + WORD - 1) / WORD * BLOCK;
+}
+
+/*
+ * The C library needs a mutex in one piece. At its first use after protected code has written it,
+ * it moves to the start of its own storage, and a mark in its last block says so.
+ */
+void *zebrafix_mutex(void *mutex, int dmp)
+{
+	if (!((uintptr_t)mutex & TAG))
+		return mutex;
+
+	uint32_t *halves = storage_of(mutex);
+	uint64_t *mark = (uint64_t *)((char *)halves + 2 * MUTEX_BYTES - BLOCK);
+	uint64_t moved = ~(uintptr_t)halves, moving = moved - 1, seen;
+
+	while ((seen = __atomic_load_n(mark, __ATOMIC_ACQUIRE)) != moved) {
+		if (seen == moving || !__sync_bool_compare_and_swap(mark, seen, moving))
+			continue;
+		/* Every initialiser leaves the last word zero. */
+		for (unsigned int i = 0; i < (MUTEX_BYTES - WORD) / 4; i++)
+			((volatile uint32_t *)halves)[i] = halves[dmp ? 2 * i : i + (i | 1) + 1];
+		explicit_bzero((char *)halves + MUTEX_BYTES - WORD, MUTEX_BYTES - WORD);
+		__atomic_store_n(mark, moved, __ATOMIC_RELEASE);
+	}
+	return halves;
 }
 
 void *zebrafix_aligned_alloc(size_t alignment, size_t bytes)
