@@ -16,7 +16,7 @@
 #include "stores.h"
 #include "traced.h"
 
-#define PAGE 4096
+#define ARGUMENTS 6
 #define ARCH_SET_FS 0x1002
 #define ARM_UNDEFINED 1
 #define ARM_SUPERVISOR_CALL 2
@@ -57,21 +57,24 @@ static const int generic_numbers[CALLS] = { 63, 64, 56, 57,  62,  214, 222, 215,
 
 static const struct convention {
 	const int *numbers;
-	int number, arguments[4], result, stack, pc, link;
+	int number, arguments[ARGUMENTS], result, stack, pc, link;
 } x86 = {
 	x86_numbers,
 	UC_X86_REG_RAX,
-	{ UC_X86_REG_RDI, UC_X86_REG_RSI, UC_X86_REG_RDX, UC_X86_REG_R10 },
+	{ UC_X86_REG_RDI, UC_X86_REG_RSI, UC_X86_REG_RDX, UC_X86_REG_R10, UC_X86_REG_R8,
+	  UC_X86_REG_R9 },
 	UC_X86_REG_RAX, UC_X86_REG_RSP, UC_X86_REG_RIP, 0,
 }, arm = {
 	generic_numbers,
 	UC_ARM64_REG_X8,
-	{ UC_ARM64_REG_X0, UC_ARM64_REG_X1, UC_ARM64_REG_X2, UC_ARM64_REG_X3 },
+	{ UC_ARM64_REG_X0, UC_ARM64_REG_X1, UC_ARM64_REG_X2, UC_ARM64_REG_X3, UC_ARM64_REG_X4,
+	  UC_ARM64_REG_X5 },
 	UC_ARM64_REG_X0, UC_ARM64_REG_SP, UC_ARM64_REG_PC, UC_ARM64_REG_LR,
 }, riscv = {
 	generic_numbers,
 	UC_RISCV_REG_A7,
-	{ UC_RISCV_REG_A0, UC_RISCV_REG_A1, UC_RISCV_REG_A2, UC_RISCV_REG_A3 },
+	{ UC_RISCV_REG_A0, UC_RISCV_REG_A1, UC_RISCV_REG_A2, UC_RISCV_REG_A3, UC_RISCV_REG_A4,
+	  UC_RISCV_REG_A5 },
 	UC_RISCV_REG_A0, UC_RISCV_REG_SP, UC_RISCV_REG_PC, UC_RISCV_REG_RA,
 };
 
@@ -90,6 +93,11 @@ static uint64_t get(uc_engine *engine, int reg)
 	return value;
 }
 
+uint64_t process_pc(uc_engine *engine)
+{
+	return get(engine, convention->pc);
+}
+
 uint64_t process_stack_pointer(uc_engine *engine)
 {
 	return get(engine, convention->stack);
@@ -105,7 +113,7 @@ uint64_t process_return_address(uc_engine *engine)
 	return address;
 }
 
-static void *buffer(uint64_t address, uint64_t bytes)
+void *process_buffer(uint64_t address, uint64_t bytes)
 {
 	if (address >= PROCESS_BYTES || bytes > PROCESS_BYTES - address)
 		errx(EXIT_FAILURE, "%s gave a system call a pointer outside its memory",
@@ -118,9 +126,9 @@ static long or_errno(long result)
 	return result < 0 ? -errno : result;
 }
 
-static long map(uint64_t bytes, uint64_t flags)
+long process_reserve(uint64_t bytes)
 {
-	if (!(flags & MAP_ANONYMOUS) || flags & MAP_FIXED || bytes >= mapped - heap - PAGE)
+	if (bytes >= mapped - heap - PAGE)
 		return -ENOMEM;
 	return mapped = (mapped - bytes) / PAGE * PAGE;
 }
@@ -138,12 +146,13 @@ static long carry_out(uc_engine *engine, enum call call, const uint64_t *a)
 {
 	switch (call) {
 	case READ:
-		return or_errno(read(a[0], buffer(a[1], a[2]), a[2]));
+		return or_errno(read(a[0], process_buffer(a[1], a[2]), a[2]));
 	case WRITE:
 		/* Standard output is for the findings. */
-		return or_errno(write(STDERR_FILENO, buffer(a[1], a[2]), a[2]));
+		return or_errno(write(STDERR_FILENO, process_buffer(a[1], a[2]), a[2]));
 	case OPENAT:
-		return a[2] & O_ACCMODE ? -EROFS : or_errno(open(buffer(a[1], 1), O_RDONLY));
+		return a[2] & O_ACCMODE ? -EROFS
+					: or_errno(open(process_buffer(a[1], 1), O_RDONLY));
 	case CLOSE:
 		return (int)a[0] > STDERR_FILENO ? or_errno(close(a[0])) : 0;
 	case LSEEK:
@@ -151,7 +160,8 @@ static long carry_out(uc_engine *engine, enum call call, const uint64_t *a)
 	case BRK:
 		return heap = a[0] > heap && a[0] < mapped - PAGE ? a[0] : heap;
 	case MMAP:
-		return map(a[1], a[3]);
+		return a[3] & MAP_ANONYMOUS && !(a[3] & MAP_FIXED) ? process_reserve(a[1])
+								   : -ENOMEM;
 	case MUNMAP:
 	case MPROTECT:
 	case FUTEX:
@@ -159,9 +169,9 @@ static long carry_out(uc_engine *engine, enum call call, const uint64_t *a)
 	case GETPID:
 		return 1;
 	case GETRANDOM:
-		return draw(buffer(a[0], a[1]), a[1]);
+		return draw(process_buffer(a[0], a[1]), a[1]);
 	case CLOCK:
-		return or_errno(clock_gettime(a[0], buffer(a[1], sizeof(struct timespec))));
+		return or_errno(clock_gettime(a[0], process_buffer(a[1], sizeof(struct timespec))));
 	case ARCH_PRCTL:
 		return a[0] == ARCH_SET_FS ? uc_reg_write(engine, UC_X86_REG_FS_BASE, &a[1])
 					   : -EINVAL;
@@ -186,16 +196,18 @@ static long carry_out(uc_engine *engine, enum call call, const uint64_t *a)
 static void on_system_call(uc_engine *engine, void *unused)
 {
 	int64_t number = get(engine, convention->number), result;
-	uint64_t arguments[4];
+	uint64_t arguments[ARGUMENTS];
 	enum call call = 0;
 
 	(void)unused;
 	while (call < CALLS && convention->numbers[call] != number)
 		call++;
-	for (int i = 0; i < 4; i++)
+	for (int i = 0; i < ARGUMENTS; i++)
 		arguments[i] = get(engine, convention->arguments[i]);
-	result = number == PROCESS_CALL && running->on_call ? running->on_call(arguments)
-							    : carry_out(engine, call, arguments);
+	if (number == PROCESS_CALL && running->on_call)
+		result = running->on_call(arguments);
+	else if (!running->intercept || !running->intercept(engine, number, arguments, &result))
+		result = carry_out(engine, call, arguments);
 	uc_reg_write(engine, convention->result, &result);
 }
 
