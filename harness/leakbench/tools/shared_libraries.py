@@ -18,16 +18,21 @@ from leakbench.errors import BadInput, printable
 from leakbench.formats import elf
 
 
-def loader_and_libraries(program: Path, arch: Arch) -> tuple[str, dict[str, Path]]:
-    """Where it expects its loader, and each file by the name that it asks for."""
+def loader_and_libraries(
+    program: Path, arch: Arch, system: Path = Path("/")
+) -> tuple[str, dict[str, Path]]:
+    """Where it expects its loader, and each file by the name that it asks for.
+
+    The loader and the libraries of the usual folders come from the tree at `system`.
+    """
     loader, wanted, inherited = _demands(program)
     waiting = [(name, inherited) for name in [loader, *wanted]]
     found: dict[str, Path] = {}
-    known = _known()
+    known = _known() if system == Path("/") else []
     for name, folders in waiting:
         if name in found:
             continue
-        usable = (each for each in _candidates(name, folders, known, arch) if each.is_file())
+        usable = filter(Path.is_file, _candidates(name, folders, known, arch, system))
         if not (file := next((f for f in usable if elf.architecture(f) == arch.name), None)):
             raise BadInput(
                 f"{program} needs {printable(name)} for {arch.name}, which is not on this machine; "
@@ -40,7 +45,7 @@ def loader_and_libraries(program: Path, arch: Arch) -> tuple[str, dict[str, Path
 
 
 def _demands(path: Path) -> tuple[str, list[str], list[str]]:
-    """Its loader, its libraries, and the folders that it names for them."""
+    """Its loader, its libraries, and the folders to search before the usual ones."""
     loader, tags = "", []
     try:
         with path.open("rb") as stream:
@@ -51,7 +56,9 @@ def _demands(path: Path) -> tuple[str, list[str], list[str]]:
                     tags = [vars(tag) for tag in segment.iter_tags()]
     except ELFError as error:
         raise BadInput(f"{path} is damaged ({error}); build it again") from None
-    named = ":".join(tag[key] for tag in tags for key in ("rpath", "runpath") if key in tag)
+    rpath, runpath = ([tag[key] for tag in tags if key in tag] for key in ("rpath", "runpath"))
+    # LD_LIBRARY_PATH overrides RUNPATH, but not the older RPATH.
+    named = ":".join([*([] if runpath else rpath), os.environ.get("LD_LIBRARY_PATH", ""), *runpath])
     folders = re.sub(r"\$\{?ORIGIN\}?", lambda _: str(path.resolve().parent), named).split(":")
     return loader, [tag["needed"] for tag in tags if "needed" in tag], folders
 
@@ -65,12 +72,11 @@ def _known() -> list[tuple[str, str]]:
 
 
 def _candidates(
-    name: str, folders: list[str], known: list[tuple[str, str]], arch: Arch
+    name: str, folders: list[str], known: list[tuple[str, str]], arch: Arch, system: Path
 ) -> Iterator[Path]:
     base = Path(name).name
     if base != name:
-        yield Path(name)
-    given = [*os.environ.get("LD_LIBRARY_PATH", "").split(":"), *folders]
-    yield from (Path(folder, base) for folder in given if folder)
+        yield system / name[1:] if name.startswith("/") else Path(name)
+    yield from (Path(folder, base) for folder in folders if folder)
     yield from (Path(file) for its, file in known if its == base)
-    yield from (Path(f"/usr/{arch.triple}/lib", base), Path(f"/usr/lib/{arch.triple}", base))
+    yield from (system / f"usr/{arch.triple}/lib" / base, system / f"usr/lib/{arch.triple}" / base)
