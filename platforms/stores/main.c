@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * verifier WIDTH FUNCTIONS PROGRAM [ARGS]...
+ * verifier WIDTH all|marked MARKS LIBRARIES PROGRAM [ARGS]...
  *
  * Counts, for each instruction, the stores that bring a 16-byte block back to a value that it has
  * had. With a WIDTH other than 0, it counts those with an aligned piece of that size that changes
- * nothing. FUNCTIONS is a list of addresses: if it is not empty, only their call trees count.
+ * nothing. MARKS is a file for code_read_marks(). If LIBRARIES is not empty, it is a folder with
+ * those of a dynamic program, and PROGRAM is that program's loader.
  * `leakbench stores` puts names to what this prints.
  */
 #include <err.h>
@@ -13,56 +14,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "calls.h"
+#include "code.h"
+#include "follow.h"
+#include "mappings.h"
 #include "process.h"
 #include "stores.h"
+#include "values.h"
 
-struct value {
-	uint64_t block;
-	uint8_t bytes[BLOCK_BYTES];
-};
+/* Without the bits that pointer authentication sets. */
+#define ARM_ADDRESS ((1ull << 48) - 1)
+/* BL or BLR. */
+#define ARM_CALLS(word) (((word) & 0xfc000000) == 0x94000000 || ((word) & 0xfffffc1f) == 0xd63f0000)
 
 struct tally {
-	uint64_t stores, repeats;
+	uint64_t pc, chosen, stores, repeats;
+	bool canary;	    /* every store was of the stack canary */
+	bool linked;	    /* at every store, x30 held a return address */
 	GHashTable *blocks; /* those that repeated */
+	struct tally *next;
 };
 
 static struct process process;
+static uc_engine *engine;
 static unsigned int width;
-static GHashTable *functions, *values, *tallies;
-/* Where the outermost of `functions` that is running will return; 0 outside them. */
-static uint64_t way_back, stack_at_entry;
+static struct tally *tallies;
+static uint64_t canary;
 
-static guint hash_value(const void *key)
+static bool is_silent(const struct store *store)
 {
-	uint64_t words[3];
-
-	memcpy(words, key, sizeof(words));
-	return ((words[0] * 0x9e3779b97f4a7c15 + words[1]) * 0xbf58476d1ce4e5b9 + words[2]) *
-		       0x94d049bb133111eb >>
-	       32;
-}
-
-static gboolean same_value(const void *left, const void *right)
-{
-	return memcmp(left, right, sizeof(struct value)) == 0;
-}
-
-/* Whether the block has had these bytes. From now on it has. */
-static bool remember(uint64_t block, const uint8_t *bytes)
-{
-	struct value value = { .block = block };
-
-	memcpy(value.bytes, bytes, BLOCK_BYTES);
-	return g_hash_table_contains(values, &value) ||
-	       !g_hash_table_add(values, g_memdup2(&value, sizeof(value)));
-}
-
-static bool repeats(const struct store *store)
-{
-	if (!width) {
-		remember(store->block, store->before);
-		return remember(store->block, store->after);
-	}
 	for (unsigned int at = 0; at < BLOCK_BYTES; at += width)
 		if (store_touches(store, at, width) &&
 		    memcmp(&store->before[at], &store->after[at], width) == 0)
@@ -70,53 +50,71 @@ static bool repeats(const struct store *store)
 	return false;
 }
 
+static bool is_canary(const struct store *store)
+{
+	uint64_t words[2];
+
+	memcpy(words, store->after, sizeof(words));
+	return (store->written == 0x00ff && words[0] == canary) ||
+	       (store->written == 0xff00 && words[1] == canary);
+}
+
+/* A function that is short of registers keeps data in x30. */
+static bool is_linked(void)
+{
+	uint64_t call = (process_return_address(engine) & ARM_ADDRESS) - 4;
+	uint32_t word;
+
+	if (!code_at(call))
+		return false;
+	memcpy(&word, process.memory + call, sizeof(word));
+	return ARM_CALLS(word);
+}
+
+static struct tally *tally_at(uint64_t pc)
+{
+	const struct code *code = code_at(pc);
+	struct tally **tally = &code->tallies[pc - code->start];
+
+	if (!*tally) {
+		*tally = g_new(struct tally, 1);
+		**tally = (struct tally){ .pc = pc,
+					  .chosen = follow_chosen(),
+					  .canary = true,
+					  .linked = process.arch == UC_ARCH_ARM64,
+					  .blocks = g_hash_table_new(NULL, NULL),
+					  .next = tallies };
+		tallies = *tally;
+	}
+	return *tally;
+}
+
 static void on_store(const struct store *store)
 {
-	void *pc = GSIZE_TO_POINTER(store->pc - process.base);
-	bool repeated = repeats(store);
+	bool repeated = width ? is_silent(store) : values_repeat(store);
 	struct tally *tally;
 
-	if (g_hash_table_size(functions) && !way_back)
+	if (!follow_counts())
 		return;
-	tally = g_hash_table_lookup(tallies, pc);
-	if (!tally) {
-		tally = g_new0(struct tally, 1);
-		tally->blocks = g_hash_table_new(NULL, NULL);
-		g_hash_table_insert(tallies, pc, tally);
-	}
+	tally = tally_at(store->pc);
 	tally->stores++;
+	tally->canary = tally->canary && is_canary(store);
+	tally->linked = tally->linked && is_linked();
 	if (repeated) {
 		tally->repeats++;
 		g_hash_table_add(tally->blocks, GSIZE_TO_POINTER(store->block));
 	}
 }
 
-static void follow_calls(uc_engine *engine, uint64_t pc)
+static void print_tally(const struct tally *tally)
 {
-	uint64_t stack;
-
-	if (way_back ? pc != way_back
-		     : !g_hash_table_contains(functions, GSIZE_TO_POINTER(pc - process.base)))
-		return;
-	stack = process_stack_pointer(engine);
-	if (way_back) {
-		/* Deeper in the stack, this is a recursive call's return. */
-		if (stack >= stack_at_entry)
-			way_back = 0;
-		return;
-	}
-	stack_at_entry = stack;
-	way_back = process_return_address(engine);
-}
-
-static void print_tally(void *pc, void *data, void *unused)
-{
-	const struct tally *tally = data;
 	GHashTableIter blocks;
 	void *block;
 
-	(void)unused;
-	printf("%zx %lu %lu", GPOINTER_TO_SIZE(pc), tally->stores, tally->repeats);
+	printf("tally");
+	code_print_place(tally->pc);
+	code_print_place(tally->chosen);
+	printf(" %lu %lu %d %d", tally->stores, tally->repeats, tally->canary, tally->linked);
 	g_hash_table_iter_init(&blocks, tally->blocks);
 	while (g_hash_table_iter_next(&blocks, &block, NULL))
 		printf(" %zx", GPOINTER_TO_SIZE(block));
@@ -125,24 +123,35 @@ static void print_tally(void *pc, void *data, void *unused)
 
 int main(int argc, char **argv)
 {
-	struct watcher watcher = { .on_store = on_store };
+	struct watcher watcher = { .on_store = on_store, .on_instruction = follow_instruction };
+	const char *libraries;
 	int status;
 
-	if (argc < 4)
+	if (argc < 6)
 		errx(EXIT_FAILURE, "run me through `leakbench stores`");
 	width = strtoul(argv[1], NULL, 10);
-	functions = g_hash_table_new(NULL, NULL);
-	values = g_hash_table_new(hash_value, same_value);
-	tallies = g_hash_table_new(NULL, NULL);
-	for (char *word = strtok(argv[2], ","); word; word = strtok(NULL, ",")) {
-		g_hash_table_add(functions, GSIZE_TO_POINTER(strtoull(word, NULL, 16)));
-		watcher.on_instruction = follow_calls;
-	}
-	process = process_load(&argv[3]);
+	libraries = *argv[4] ? argv[4] : NULL;
+	process = libraries ? process_load_loader(&argv[5]) : process_load(&argv[5]);
+	if (process.code_end <= process.code_start)
+		errx(EXIT_FAILURE, "the program has no code; link it first");
+	/* glibc clears the first byte, so that a string cannot run over the canary. */
+	memcpy(&canary, process.memory + process.random, sizeof(canary));
+	canary &= ~0xffull;
+
+	code_read_marks(argv[3]);
+	code_add(argv[5], process.code_start, process.code_end - process.code_start, process.base);
+	follow_open(&process, strcmp(argv[2], "all") == 0);
+	mappings_open(&process, libraries);
+	calls_intercept(&process);
 	watcher.origin = (uintptr_t)process.memory;
-	status = process_run(stores_open(process.arch, &watcher), &process);
+	engine = stores_open(process.arch, &watcher);
+	status = process_run(engine, &process);
 	stores_flush();
+
 	printf("%d\n", status);
-	g_hash_table_foreach(tallies, print_tally, NULL);
+	code_print_segments();
+	follow_print();
+	for (const struct tally *tally = tallies; tally; tally = tally->next)
+		print_tally(tally);
 	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -2,13 +2,9 @@
 """`leakbench stores`, on programs whose stores are known."""
 
 import json
-import subprocess
 from collections import Counter
 
 import pytest
-
-from leakbench.build import root
-from leakbench.build.arch import ARCHES
 
 pytestmark = pytest.mark.toolchain
 
@@ -35,14 +31,9 @@ int main(int argc, char **argv) {
 
 
 @pytest.fixture
-def build(project):
+def build(cc):
     def build(arch="x86_64", flags="-static", source=SOURCE):
-        root.require(ARCHES[arch].compiler_packages)
-        project.write("a.c", source)
-        line = [ARCHES[arch].cc, "-O1", "-g", *flags.split(), "a.c", "-o", "my program"]
-        subprocess.run(
-            root.command(line, write={"/run/w": project.folder}, cwd="/run/w"), check=True
-        )
+        cc(source, flags, arch, "my program")
 
     return build
 
@@ -59,9 +50,8 @@ def repeats(project, *options):
     return found
 
 
-@pytest.mark.parametrize(
-    ("arch", "flags"), [("x86_64", "-static"), ("x86_64", "-static-pie"), ("aarch64", "-static")]
-)
+@pytest.mark.parametrize("flags", ["-static", "-static-pie", "-pie", "-no-pie"])
+@pytest.mark.parametrize("arch", ["x86_64", "aarch64"])
 def test_repeats_are_counted_by_instruction(project, build, arch, flags):
     build(arch, flags)
     assert repeats(project) == {"a.c:7": 9, "a.c:8": 8}
@@ -88,7 +78,9 @@ def test_a_function_brings_its_callees_and_nothing_else(project, build):
         ("-static", "--silent 3|my program", 2, "choose from 1, 2, 4, 8, 16"),
         ("-static", "--|a.c", 2, "not a 64-bit Linux program"),
         ("-static", "--|absent", 2, "cannot read absent"),
-        ("-pie", "--|my program", 2, "not statically linked"),
+        ("-c", "--|my program", 2, "not statically linked, nor dynamically"),
+        ("-pie", "--|my program|thread", 1, "starts a thread"),
+        ("-pie -s", "--function outer|my program", 2, "do not strip it"),
         ("-static", "--|my program|thread", 1, "starts a thread"),
         ("-static", "--|my program|crash", 1, "crashed"),
         ("-static", "--|my program|fail", 1, "ended with status 3"),
@@ -107,3 +99,19 @@ def test_a_program_whose_code_outgrows_the_translator_runs_to_its_end(project, b
     build(source=r'int main(void) { asm(".rept 100000; jmp 1f; 1:\n.endr"); }')
     done = project.leakbench("stores", "--", "my program")
     assert done.returncode == 0, done.stderr
+
+
+def test_no_value_is_lost_or_made_up_as_the_table_grows(cc, traced):
+    cc("""volatile long cell[2] __attribute__((aligned(16)));
+    KEEP void count(void) { for (long i = 0; i < 600000; i++) cell[0] = i % 300000 + 1; }
+    int main(void) { count(); }""")
+    found = traced("count")
+    assert (found.stores, found.repeats["other"]) == (600_000, 300_000)
+
+
+def test_a_value_that_a_system_call_wrote_is_remembered(cc, traced):
+    cc("""#include <sys/random.h>
+    volatile long cell[2] __attribute__((aligned(16)));
+    KEEP void restore(void) { long was = cell[0]; cell[0] = 2; cell[0] = was; }
+    int main(void) { cell[0] = 1; getrandom((void *)cell, 16, 0); restore(); }""")
+    assert traced("restore").repeats["other"] == 1

@@ -1,36 +1,48 @@
 # SPDX-License-Identifier: MIT
 """Running the verifier on a program, and naming the instructions that it reports."""
 
-import re
-import subprocess
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from leakbench import paths
-from leakbench.build import programs, root
-from leakbench.build.arch import ARCHES, Arch
-from leakbench.build.recipe import Recipe
+from leakbench.build import root
+from leakbench.build.arch import ARCHES
 from leakbench.errors import BadInput, LeakbenchError, printable, suggest
 from leakbench.formats import elf
+from leakbench.tools.verifier import dispatch, libraries
+from leakbench.tools.verifier.binary import UNKNOWN, Binary, Disassembled
+from leakbench.tools.verifier.control import is_control
+from leakbench.tools.verifier.emulation import Emulation, emulate
+from leakbench.tools.verifier.emulation import verifier as verifier
 
 WIDTHS = (1, 2, 4, 8, 16)
-_PROGRAM = "/run/program"
-_FUNCTION = re.compile(r"^([0-9a-f]+) <(.+)>:$")
-_INSTRUCTION = re.compile(r"^ *([0-9a-f]+):\t(.*)$")
 
 
 @dataclass(frozen=True)
 class Site:
     """An instruction that stores. One that spans two blocks counts twice."""
 
-    address: int
+    address: int  # as its file has it
     function: str
     instruction: str
     source: str | None
     stores: int
     repeats: int
     blocks: list[int]  # the addresses of those that repeated
+    control: bool = False  # it stores a return address, a frame record or the stack canary
+    library: str | None = None  # None in the program itself
+    allowed: bool = False
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    """Counted code in whose place a real CPU may run other code."""
+
+    name: str  # of an IFUNC, or of a file
+    kind: str  # "function" or "file"
+    library: str | None
+    allowed: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,20 +50,21 @@ class Trace:
     status: int  # the program's
     stores: int
     sites: list[Site]  # only those with repeats
+    dispatched: list[Dispatch] = field(default_factory=list)
 
+    @property
+    def repeats(self) -> dict[str, int]:
+        """By kind: `control`, `allowed`, and the `other` ones, which fail the gate."""
+        counts = {"control": 0, "allowed": 0, "other": 0}
+        for site in self.sites:
+            kind = "control" if site.control else "allowed" if site.allowed else "other"
+            counts[kind] += site.repeats
+        return counts
 
-def verifier() -> Recipe:
-    script = f"""cd /run/in
-gcc {programs.CFLAGS} -Iobserver -Ilib $(pkg-config --cflags glib-2.0) verifier/*.c \\
-    observer/{{load,run,stores}}.c lib/shuffle.c -lunicorn -lglib-2.0 -o /run/out/verifier
-"""
-    inputs = {
-        "verifier": paths.shipped() / "platforms/stores",
-        "observer": paths.shipped() / "attacks/observer",
-        "lib": paths.shipped() / "attacks/lib",
-    }
-    packages = ("gcc", "libc6-dev", "libglib2.0-dev", "libunicorn-dev", "pkgconf")
-    return Recipe("verifier", script, inputs, packages)
+    @property
+    def passed(self) -> bool:
+        accepted = all(each.allowed for each in self.dispatched)
+        return accepted and not self.status and not self.repeats["other"]
 
 
 def trace(
@@ -59,64 +72,82 @@ def trace(
     arguments: Sequence[str] = (),
     functions: Sequence[str] = (),
     width: int | None = None,
+    *,
+    allow: Sequence[str] = (),
+    allow_dispatch: Sequence[str] = (),
 ) -> Trace:
-    """With `width`, silent stores in place of repeats. The program's output goes to stderr."""
+    """With `width`, silent stores in place of repeats. The program's output goes to stderr.
+
+    `allow` and `allow_dispatch` are shell-style patterns for NAME or LIBRARY:NAME.
+    """
     if width is not None and width not in WIDTHS:
         raise BadInput(f"--silent {width}: choose from {', '.join(map(str, WIDTHS))}")
     arch = ARCHES["aarch64" if elf.architecture(program) == "aarch64" else "x86_64"]
-    elf.require_static(program, arch.name)
-    built = verifier().ensure()
+    dynamic = elf.require_program(program, arch.name, f"build it with `{arch.cc}`")
     root.require(arch.compiler_packages)
-    starts, code = _disassemble(arch, program)
-    for name in functions:
-        if name not in starts.values():
-            fix = suggest(name, set(starts.values())) if len(starts) > 9 else "do not strip it"
-            fix = fix if len(fix) < 200 else "it may have been inlined"
-            raise BadInput(f"--function: {program} has no '{printable(name)}'; {fix}")
-    entries = ",".join(f"{address:x}" for address, name in starts.items() if name in functions)
-    line = root.command(
-        ["/run/verifier/verifier", str(width or 0), entries, _PROGRAM, *arguments],
-        read={"/run/verifier": built, _PROGRAM: program.resolve(), "/run/here": Path.cwd()},
-        cwd="/run/here",
-    )
-    done = subprocess.run(line, stdout=subprocess.PIPE, text=True)
-    if done.returncode:
-        raise LeakbenchError(f"{program} was not traced to its end")
-    status, *lines = done.stdout.splitlines()
-    tallies = {int(pc, 16): rest for pc, *rest in map(str.split, lines)}
-    if functions and not tallies:
+    main = Binary(program, arch)
+    files = libraries.find(program, arch) if dynamic else {}
+    shared = [Binary(file, arch, name) for name, file in files.items()]
+    _require_functions(functions, [main, *shared])
+    run = emulate(main, shared, arguments, functions, width)
+    if functions and not run.tallies:
+        if run.status:
+            raise LeakbenchError(f"{program} ended with status {run.status}")
         raise BadInput(f"{', '.join(functions)} stored nothing in this run; is it ever called?")
-    repeating = sorted(pc for pc, (_, repeats, *_) in tallies.items() if int(repeats))
-    sites = []
-    for pc, source in zip(repeating, _sources(arch, program, repeating), strict=True):
-        stores, repeats, *blocks = tallies[pc]
-        function, instruction = code.get(pc, ("?", "?"))
-        addresses = sorted(int(block, 16) for block in blocks)
-        sites.append(Site(pc, function, instruction, source, int(stores), int(repeats), addresses))
-    return Trace(int(status), sum(int(each[0]) for each in tallies.values()), sites)
+    sites = [site for binary in run.binaries for site in _sites(run, binary, allow)]
+    stores = sum(tally.stores for tally in run.tallies)
+    return Trace(run.status, stores, sites, _dispatched(run, allow_dispatch))
 
 
-def _binutil(arch: Arch, program: Path, words: list[str], given: str = "") -> list[str]:
-    line = root.command(
-        [arch.prefix + words[0], *words[1:], _PROGRAM], read={_PROGRAM: program.resolve()}
+def _require_functions(functions: Sequence[str], binaries: Sequence[Binary]) -> None:
+    names = {symbol.name for binary in binaries for symbol in binary.symbols}
+    for name in functions:
+        if name not in names:
+            fix = suggest(name, names) if len(names) > 9 else ""
+            fix = fix if 0 < len(fix) < 200 else "it may have been inlined"
+            if binaries[0].stripped:
+                fix = "do not strip it" + (f", or {fix}" if fix.endswith("?") else "")
+            raise BadInput(f"--function: {binaries[0].path} has no '{printable(name)}'; {fix}")
+
+
+def _matches(patterns: Sequence[str], name: str, library: str | None) -> bool:
+    # A pattern for functions must not take in a library whose name starts like them.
+    full = [each for each in patterns if library and ":" in each]
+    return any(fnmatchcase(name, each) for each in patterns) or any(
+        fnmatchcase(f"{library}:{name}", each) for each in full
     )
-    done = subprocess.run(line, input=given, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        raise BadInput(f"{program} is damaged ({done.stderr.strip()[-200:]}); build it again")
-    return done.stdout.splitlines()
 
 
-def _disassemble(arch: Arch, program: Path) -> tuple[dict[int, str], dict[int, tuple[str, str]]]:
-    """Each function's name by its start, and each instruction's function and text."""
-    starts, code, function = {}, {}, "?"
-    for line in _binutil(arch, program, ["objdump", "-d", "--no-show-raw-insn"]):
-        if found := _INSTRUCTION.match(line):
-            code[int(found[1], 16)] = (function, " ".join(found[2].split()))
-        elif found := _FUNCTION.match(line):
-            starts[int(found[1], 16)] = function = found[2]
-    return starts, code
+def _sites(run: Emulation, binary: Binary, allow: Sequence[str]) -> Iterator[Site]:
+    tallies = [each for each in run.tallies if each.repeats and each.place[0] is binary]
+    if not tallies:
+        return
+    tallies.sort(key=lambda tally: tally.place[1])
+    addresses = [tally.place[1] for tally in tallies]
+    instructions = binary.instructions(addresses)
+    for tally, address, source in zip(tallies, addresses, binary.sources(addresses), strict=True):
+        instruction = instructions.get(address, Disassembled(UNKNOWN, UNKNOWN, []))
+        function = instruction.function
+        if function == UNKNOWN and tally.chosen and tally.chosen[0] is binary:
+            function = dispatch.ifunc_name(run, tally.chosen)
+        yield Site(
+            address,
+            function,
+            instruction.text,
+            source,
+            tally.stores,
+            tally.repeats,
+            tally.blocks,
+            control=is_control(tally, instruction),
+            library=binary.library,
+            allowed=_matches(allow, function, binary.library),
+        )
 
 
-def _sources(arch: Arch, program: Path, addresses: Sequence[int]) -> list[str | None]:
-    lines = _binutil(arch, program, ["addr2line", "-se"], "".join(f"{a:x}\n" for a in addresses))
-    return [None if "?" in line else line.partition(" (discriminator")[0] for line in lines]
+def _dispatched(run: Emulation, allow: Sequence[str]) -> list[Dispatch]:
+    found = set()
+    for binary, function in dispatch.dispatched(run):
+        name = function or binary.library or binary.path.name
+        allowed = _matches(allow, name, binary.library)
+        found.add(Dispatch(name, "function" if function else "file", binary.library, allowed))
+    return sorted(found, key=lambda each: (each.library or "", each.name))
