@@ -42,9 +42,10 @@ def toolchain(defense: Defense) -> Recipe:
     """Named after its folder, so that the defenses in one share a build."""
     its = defense.toolchain
     assert its
+    enter = "cd /run/in/src\n" if its.sources else ""
     return Recipe(
         f"{defense.folder.name}-toolchain",
-        f"export OUT=/run/out\ncd /run/in/src\n{its.build}",
+        f"export OUT=/run/out\n{enter}{its.build}",
         {f"src/{name}": defense.folder / name for name in its.sources},
         tuple(its.packages),
         parallel=True,
