@@ -6,10 +6,11 @@ CXXFLAGS := -std=c++17 -O0 -fPIC -Wall -Wextra -Werror \
 	-isystem $(shell llvm-config-19 --includedir)
 OBJECTS := $(patsubst pass/%.cpp,$(OUT)/objects/%.o,$(wildcard pass/*.cpp))
 RUNTIMES := $(OUT)/runtime-x86_64.bc $(OUT)/runtime-aarch64.bc
+SCRIPTS := $(addprefix $(OUT)/,zebrafix-cc zebrafix-ld explain-link export)
 
-all: $(OUT)/zebrafix-cc $(OUT)/zebrafix.so $(OUT)/include/zebrafix.h $(RUNTIMES)
+all: $(SCRIPTS) $(OUT)/zebrafix.so $(OUT)/include/zebrafix.h $(RUNTIMES)
 
-$(OUT)/zebrafix-cc: zebrafix-cc
+$(SCRIPTS): $(OUT)/%: %
 	install -D $< $@
 
 $(OUT)/include/zebrafix.h: include/zebrafix.h

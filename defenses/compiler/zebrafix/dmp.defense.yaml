@@ -7,7 +7,7 @@ stops: {ciphertext: {}, dmp: {}, silent-store: {width: ["16"]}}
 arches: [x86_64, aarch64]
 toolchain:
   packages: [clang-19, libstdc++-14-dev, lld-19, llvm-19-dev, make]
-  sources: [Makefile, include, pass, runtime, zebrafix-cc]
+  sources: [Makefile, explain-link, export, include, pass, runtime, zebrafix-cc, zebrafix-ld]
   build: make OUT="$OUT" -j"$JOBS" && rm -r "$OUT/objects"
   seconds: 60
 cc: "{toolchain}/zebrafix-cc --target={target} --zebrafix-mode=dmp"
