@@ -4,6 +4,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import fields
+from statistics import fmean
 
 from leakbench.results.claim import Claim
 from leakbench.results.stored import Params
@@ -28,9 +29,10 @@ Judgement = tuple[str | None, ClaimOutcome, str, int]
 
 def rows(claim: Claim, summary: Summary) -> Iterator[ClaimRow]:
     """One for each row of the run that the claim is about."""
+    subject = (claim.workload, claim.metrics[0])
     candidates: list[LeakageRow | OverheadRow] = [
         *(row for row in summary.leakage if row.attack == claim.attack),
-        *(r for r in summary.overhead if (r.workload, r.metric) == (claim.workload, claim.metric)),
+        *(r for r in summary.overhead if (r.workload, r.metric) == subject),
     ]
     quick = any(run.get("tier") == "quick" for run in summary.provenance.runs)
     about = [row for row in candidates if _is_about(claim, row, summary)]
@@ -40,6 +42,8 @@ def rows(claim: Claim, summary: Summary) -> Iterator[ClaimRow]:
             ours, outcome, reason, side = _leakage(claim, row)
         elif claim.saving_over:
             ours, outcome, reason, side = _saving(claim, row, claim.saving_over, summary)
+        elif claim.mean_of:
+            ours, outcome, reason, side = _mean(claim, row, summary)
         else:
             ours, outcome, reason, side = _overhead(claim, row)
         caveat = claim.not_comparable.get("quick") if quick else None
@@ -107,6 +111,27 @@ def _overhead(claim: Claim, row: OverheadRow) -> Judgement:
         return f"{row.ratio:.3f}", outcome, row.reason or "no interval", 0
     ours = f"{row.ratio:.3f} [{row.ci_low:.3f}, {row.ci_high:.3f}]"
     return ours, *_within(claim.agreeing, row.ci_low, row.ci_high)
+
+
+def _mean(claim: Claim, first: OverheadRow, summary: Summary) -> Judgement:
+    found = {
+        row.metric: row
+        for row in summary.overhead
+        if (row.machine, row.workload) == (first.machine, first.workload)
+        and row.metric in claim.mean_of
+        and _is_about(claim, row, summary)
+    }
+    ratios = {name: row.ratio for name, row in found.items() if row.ratio is not None}
+    if missing := [name for name in claim.mean_of if name not in ratios]:
+        return None, "not comparable", f"this run has no figure for {', '.join(missing)}", 0
+    mean = {"ratio": fmean(ratios.values())}
+    open_ended = [row for row in found.values() if row.ci_low is None or row.ci_high is None]
+    if open_ended and (not claim.exact or len(open_ended) == len(found)):
+        return _overhead(claim, open_ended[0].model_copy(update=mean))
+    # The metrics share their runs, so assume the worst: errors that all point the same way.
+    mean["ci_low"] = fmean(row.ci_low or ratios[name] for name, row in found.items())
+    mean["ci_high"] = fmean(row.ci_high or ratios[name] for name, row in found.items())
+    return _overhead(claim, first.model_copy(update=mean))
 
 
 def _saving(claim: Claim, row: OverheadRow, other: str, summary: Summary) -> Judgement:

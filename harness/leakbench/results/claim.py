@@ -26,6 +26,7 @@ class Claim(BaseModel):
     attack: str | None = None
     workload: str | None = None
     metric: str = GEOMEAN
+    mean_of: list[str] = []  # in place of `metric`: the arithmetic mean of these metrics' ratios
     defense: str
     params: Params = {}
     baseline: str = UNDEFENDED  # as in the study
@@ -43,6 +44,10 @@ class Claim(BaseModel):
     @property
     def defenses(self) -> list[str]:
         return [name for name in (self.defense, self.saving_over, self.baseline) if name]
+
+    @property
+    def metrics(self) -> list[str]:
+        return self.mean_of or [self.metric]
 
     @property
     def agreeing(self) -> tuple[float, float] | None:
@@ -65,4 +70,8 @@ class Claim(BaseModel):
             raise ValueError("`saving_over` takes a second defense, and is for a `workload`")
         if self.attack and self.baseline != UNDEFENDED:
             raise ValueError("`baseline` is for a `workload`")
+        if self.mean_of and (self.attack or self.saving_over or self.metric != GEOMEAN):
+            raise ValueError("`mean_of` is for a `workload`, without `metric` or `saving_over`")
+        if len(set(self.mean_of)) < len(self.mean_of):
+            raise ValueError("`mean_of` names a metric twice")
         return self
