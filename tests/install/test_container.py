@@ -155,6 +155,15 @@ def test_an_attack_runs_on_local_and_its_files_are_taken_away(image):
     assert not image.path("/usr/bin/busybox").exists()
 
 
+def test_an_exported_compiler_works_in_the_container_and_outside(image, tmp_path):
+    compiler = image.run(*image.entry, "toolchain", "zebrafix", "tools").strip()
+    source = image.path("/project/entry.c")
+    source.write_text("#include <zebrafix.h>\nZEBRAFIX int main(void) { return 0; }\n")
+    image.run("sh", "-ec", f"{compiler} entry.c; ./a.out")
+    subprocess.run([image.path(compiler), source, "-o", tmp_path / "outside"], check=True)
+    subprocess.run([tmp_path / "outside"], check=True)
+
+
 def test_a_test_cannot_change_the_container(image):
     script = """
 from leakbench.build import programs

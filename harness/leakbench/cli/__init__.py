@@ -22,6 +22,7 @@ from leakbench.cli import (
     stores,
     synth,
     tables,
+    toolchain,
 )
 from leakbench.errors import LeakbenchError
 
@@ -40,6 +41,7 @@ app.command("probe")(probe.probe)
 app.command("scan")(scan.scan)
 app.command("stores", context_settings={"allow_interspersed_args": False})(stores.stores)
 app.command("synth")(synth.synth)
+app.command("toolchain")(toolchain.toolchain)
 app.command("exec", context_settings={"allow_interspersed_args": False})(execute.execute)
 app.command("leakage")(tables.leakage)
 app.command("overhead")(tables.overhead)
