@@ -48,6 +48,8 @@ def measured(workload: str, defense: str, seed: int) -> tuple[list[OverheadRow],
     plan = planner.make(Request(workloads=[workload], defenses=[defense], seed=seed))
     jobs = [job for job in plan.jobs.values() if job.tests[0].control == (defense == "none")]
     jobs = [job for job in jobs if job.tests[0].baseline == "none"]
+    # Each primitive once.
+    jobs = [job.only([t.id for t in job.tests if t.benchmark != "reverse"]) for job in jobs]
     for recipe in jobs[0].recipes:
         recipe.ensure()
     with tempfile.TemporaryDirectory() as folder:

@@ -33,6 +33,8 @@ COSTS = {
     | {"slh": "slh:unused", "zebrafix": "zebrafix:unused"},
     "aes-encrypt": {"lfence": "none"},
 }
+# These would count a primitive twice.
+REPEATS = ("base64-encode", "chacha20-decrypt")
 Pairs = dict[str, BothWays]
 
 
@@ -97,6 +99,7 @@ def costs_on(machine: str, out: Path) -> dict[str, float]:
         command("run", *chosen, "--out", folder)
         for row in read_summary(folder).overhead:
             timed = row.unit == "ns" and baselines.get(row.defense) == row.baseline
+            timed &= row.metric not in REPEATS
             if timed and not row.control and row.ratio and row.baseline_mean:
                 name = f"{row.defense} {row.metric if workload == 'crypto' else workload}"
                 found.setdefault(name, []).append((row.baseline_mean, row.ratio))

@@ -51,6 +51,20 @@ claims:
     metric: chacha20
     figure: 2.1
   - <<: *claim
+    id: zebrafix-base64-encode-time
+    statement: Interleaving costs Base64 encoding about as much as decoding.
+    source: ZebraFix, section 6.2
+    published: similar to decoding's 1.2x
+    metric: base64-encode
+    figure: 1.2
+  - <<: *claim
+    id: zebrafix-chacha20-decrypt-time
+    statement: Interleaving costs ChaCha20 decryption about as much as encryption.
+    source: ZebraFix, section 7.2
+    published: similar to encryption's 2.1x
+    metric: chacha20-decrypt
+    figure: 2.1
+  - <<: *claim
     id: zebrafix-ed25519-memory
     statement: Interleaving makes Ed25519 signing use 3.8 times the memory.
     source: ZebraFix, table 1
@@ -113,4 +127,34 @@ claims:
     published: 1.56x (250 to 389 MB), for the whole library
     metric: chacha20-code
     figure: 1.56
+    exact: true
+  # The paper's averages are arithmetic. Each takes the rows of its table that give its figure.
+  - &average
+    id: zebrafix-average-time
+    statement: Interleaving makes Ed25519, SHA-512 and Base64 take 1.2 times as long on average.
+    source: ZebraFix, section 6.2
+    hardware: Intel Xeon (Sapphire Rapids)
+    workload: crypto
+    defense: zebrafix
+    baseline: "zebrafix:unused"
+    published: 1.2x
+    mean_of: [ed25519, sha512, base64-decode]
+    figure: 1.2
+  # Table 1 averages 4.98 over all four, and 5.56 without ChaCha20.
+  - <<: *average
+    id: zebrafix-average-memory
+    statement: Interleaving makes the four primitives use five times the memory on average.
+    source: ZebraFix, section 6.1
+    published: 5x, on inputs of unstated size
+    mean_of: [ed25519-memory, sha512-memory, chacha20-memory, base64-decode-memory]
+    figure: 5
+    exact: true
+  # Table 1 averages 1.63 without ChaCha20, and 1.61 over all four.
+  - <<: *average
+    id: zebrafix-average-code
+    statement: Interleaving makes the code of Ed25519, SHA-512 and Base64 63% larger on average.
+    source: ZebraFix, section 6.1
+    published: about 63% more, for the whole library
+    mean_of: [ed25519-code, sha512-code, base64-decode-code]
+    figure: 1.63
     exact: true

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.toolchain
 NATIVE = platform.machine()
 FOREIGN = "aarch64" if NATIVE == "x86_64" else "x86_64"
 PROGRAMS = ("ed25519", "sha512", "chacha20", "base64-decode")
+ONLY_TIMED = ("chacha20-decrypt", "base64-encode")
 BUILDS = [
     *((defense, NATIVE) for defense in ("zebrafix", "zebrafix-dmp")),
     pytest.param("zebrafix:unused", NATIVE, marks=pytest.mark.full),
@@ -73,7 +74,11 @@ def decoded(drawn):
 
 @pytest.mark.parametrize(
     ("program", "reference"),
-    [("sha512", lambda drawn: hashlib.sha512(drawn).digest()), ("base64-decode", decoded)],
+    [
+        ("sha512", lambda drawn: hashlib.sha512(drawn).digest()),
+        ("base64-decode", decoded),
+        ("base64-encode", base64.b64encode),
+    ],
 )
 def test_the_digest_covers_every_output(program, reference):
     digest = 0xCBF29CE484222325
@@ -83,7 +88,7 @@ def test_the_digest_covers_every_output(program, reference):
 
 
 @pytest.mark.parametrize(("defense", "arch"), BUILDS)
-@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("program", PROGRAMS + ONLY_TIMED)
 def test_a_build_passes_the_vectors_and_agrees_on_random_inputs(program, defense, arch):
     theirs = output(program, "digest", SEED, INPUTS, defense=defense, arch=arch)
     assert theirs == output(program, "digest", SEED, INPUTS)
@@ -107,13 +112,27 @@ def test_a_wrong_output_fails_the_check(defense, claimed, status):
     assert (done.returncode, "wrong output" in done.stderr) == (status, bool(status))
 
 
-@pytest.mark.parametrize("program", PROGRAMS)
-def test_it_reports_the_metrics_that_the_claims_name(program):
-    text = output(program, "time", 64) + output(program, "footprint", 64)
-    claimed = {claim.metric for claim in Catalog().experiments["zebrafix-cost"].claims}
-    assert {each.metric for each in metrics.read(text)} == {
-        name for name in claimed if name.startswith(program)
-    }
+def test_it_reports_the_metrics_that_the_claims_name() -> None:
+    text = "".join(output(program, "time", 64) for program in PROGRAMS + ONLY_TIMED)
+    text += "".join(output(program, "footprint", 64) for program in PROGRAMS)
+    claims = Catalog().experiments["zebrafix-cost"].claims
+    claimed = {name for claim in claims for name in claim.metrics}
+    assert {each.metric for each in metrics.read(text)} == claimed
+
+
+@pytest.mark.parametrize("defense", ["none", "zebrafix"])
+def test_decryption_undoes_encryption(defense: str) -> None:
+    """RFC 8439, A.1, test 2: the key stream of block 1 under a zero key."""
+    stream, text = bytes.fromhex("9f07e7be5551387a98ba977c732d080d"), b"sixteen letters."
+    secret = bytes(a ^ b for a, b in zip(stream, text, strict=True))
+    output("chacha20", "check", "", text.hex(), secret.hex(), defense=defense)
+    output("chacha20-decrypt", "check", "", secret.hex(), text.hex(), defense=defense)
+
+
+def test_the_encoding_of_the_longest_input_has_room() -> None:
+    """Mbed TLS writes nothing if it has not. The input takes 4 MiB, and its encoding 5.3."""
+    memory, _ = metrics.read(output("base64-encode", "footprint", 4 << 20))
+    assert memory.value >= 9 << 10
 
 
 @pytest.mark.parametrize("defense", ["none", "zebrafix", "zebrafix-dmp"])

@@ -8,7 +8,7 @@
 #define SECTION __attribute__((noinline))
 #define FNV_PRIME 0x100000001b3
 
-static uint8_t key[KEY_BYTES], input[MAX_INPUT_BYTES], output[MAX_INPUT_BYTES];
+static uint8_t key[KEY_BYTES], input[MAX_INPUT_BYTES], output[MAX_OUTPUT_BYTES];
 static size_t input_bytes, output_bytes;
 
 static uint8_t hex_byte(const char *hex, size_t index)

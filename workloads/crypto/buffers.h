@@ -9,8 +9,6 @@
 
 #include "primitive.h"
 
-#define MAX_INPUT_BYTES (4 << 20)
-
 /* Each of these sets key and input, and discards the output. */
 void load_vector(const struct vector *vector);
 void load_random(uint64_t seed, size_t bytes);

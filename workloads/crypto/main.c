@@ -89,7 +89,7 @@ int main(int argc, char **argv)
 		print_digest(count(argv[2], "SEED"), count(argv[3], "INPUTS"));
 	else if (argc == 5 && strcmp(argv[1], "check") == 0)
 		check(&(struct vector){ hex(argv[2], KEY_BYTES), hex(argv[3], MAX_INPUT_BYTES),
-					hex(argv[4], MAX_INPUT_BYTES) });
+					hex(argv[4], MAX_OUTPUT_BYTES) });
 	else
 		errx(EXIT_USAGE, USAGE);
 	return EXIT_SUCCESS;

@@ -7,6 +7,9 @@
 
 /* Room for a key and what goes with it, such as a nonce or the public key. */
 #define KEY_BYTES 64
+#define MAX_INPUT_BYTES (4 << 20)
+/* Base64 makes 4 characters of 3 bytes, and ends them with a zero. */
+#define MAX_OUTPUT_BYTES ((MAX_INPUT_BYTES + 2) / 3 * 4 + 1)
 
 /* All in hexadecimal. */
 struct vector {

@@ -48,7 +48,7 @@ programs:
     sources: [chacha20.c, buffers.c, footprint.c, main.c]
     dynamic: true
     cflags: *libsodium
-    debian:
+    debian: &chacha20
       libsodium:
         include: *headers
         sources:
@@ -56,19 +56,29 @@ programs:
           - src/libsodium/crypto_stream/chacha20/stream_chacha20.c
           - src/libsodium/sodium/core.c
           - src/libsodium/sodium/utils.c
+  chacha20-decrypt:
+    sources: [chacha20_decrypt.c, buffers.c, footprint.c, main.c]
+    dynamic: true
+    cflags: *libsodium
+    debian: *chacha20
   # Not `base64`, which BusyBox's shell would take for its own.
   base64-decode:
     sources: [base64.c, buffers.c, footprint.c, main.c]
     dynamic: true
-    cflags:
+    cflags: &mbedtls
       - -DMBEDTLS_CONFIG_FILE="only_base64.h"
       - -ffunction-sections
       - -fdata-sections
       - -Wl,--gc-sections
-    debian:
+    debian: &base64
       mbedtls:
         include: [include, library]
         sources: [library/base64.c, library/constant_time.c]
+  base64-encode:
+    sources: [base64_encode.c, buffers.c, footprint.c, main.c]
+    dynamic: true
+    cflags: *mbedtls
+    debian: *base64
 sizes:
   measured: {LARGE: 4194304}
   modelled: {LARGE: 262144}
@@ -78,6 +88,11 @@ benchmarks:
       ed25519 time 64
       for program in sha512 chacha20 base64-decode; do $program time 1024; done
     seconds: {measured: 0.7, modelled: 4}
+  # Apart, so that no primitive counts twice in the mean.
+  reverse:
+    run: for program in chacha20-decrypt base64-encode; do $program time 1024; done
+    averaged: false
+    seconds: {measured: 0.35, modelled: 2}
   footprint:
     run: for program in ed25519 sha512 chacha20 base64-decode; do $program footprint $LARGE; done
     averaged: false
