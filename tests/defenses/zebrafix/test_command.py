@@ -87,7 +87,7 @@ def tools(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
     top = tmp_path_factory.mktemp("exported")
     done = export("zebrafix", top / "first")
     assert (done.returncode, shlex.split(done.stdout)) == (0, [f"{top}/first/zebrafix-cc"]), done
-    yield (top / "first").rename(top / "my tools:2")
+    yield (top / "first").rename(top / "my tools")
     shutil.rmtree(top)
 
 
