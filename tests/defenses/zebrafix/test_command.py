@@ -251,13 +251,14 @@ def test_libsodium_builds_under_autotools(linked: Shell) -> None:
     linked(f"cp -a {shlex.quote(str(prepared.ensure()))} source")
     linked.env["ZEBRAFIX_ENTRY"] = "crypto_shorthash_siphash24"
     assert re.search(r"parse .* output from .* object\.\.\. ok", linked("cd source; ./configure"))
-    assert PROTECTED in linked("make -C source/src -j2")
+    reported = "in crypto_shorthash_siphash24: zebrafix:"
+    assert reported in linked("make -C source/src -j2")
     for flags in ("", "-all-static"):
         tests = f"make -C source/test/default clean check TESTS='{SODIUM_TESTS}'"
         said = linked(f"{tests} check_PROGRAMS='{SODIUM_TESTS}' LDFLAGS={flags}")
         assert "# PASS:  3" in said
         # A shared library was protected in its own link.
-        assert (PROTECTED in said) == bool(flags)
+        assert (reported in said) == bool(flags)
 
 
 @pytest.mark.full
