@@ -10,6 +10,7 @@ pytestmark = pytest.mark.twin
 
 WITH_PROGRAMS = ["comet-lake", "cortex-a72"]
 TICK_NS = 4_000_000
+WATCHED_SECONDS = 0.0406  # by `pauses`, with its start
 
 
 def on(*names):
@@ -26,9 +27,12 @@ def test_work_left_by_boot_and_installation_is_not_measured(
         # The second copy deletes the first, and the kernel frees deleted files later.
         host.install([guest_programs, tmp_path, tmp_path])
         first = readings(host, "pauses")
-        host.run("sleep 10", timeout=60)
-        later = readings(host, "pauses")
-    assert first["longest-ns"] < 2 * later["longest-ns"]
+        # Regular work comes on whole seconds, so later readings fall at the same point of theirs.
+        later = []
+        for _ in range(10):
+            host.run(f"sleep {1 - WATCHED_SECONDS}", timeout=60)
+            later.append(readings(host, "pauses")["longest-ns"])
+    assert first["longest-ns"] < 2 * max(later[4:])
 
 
 @on(*WITH_PROGRAMS)
