@@ -118,14 +118,21 @@ private:
                           B.getInt64(dataOffset()));
   }
 
+  // The two top bits cancel.
+  Value *byteAt(uint64_t At) {
+    Value *Chunk = B.CreateAnd(address(At), -uint64_t(WordBytes));
+    return B.CreatePtrAdd(
+        B.CreateIntToPtr(B.CreateAdd(address(At), Chunk), B.getPtrTy(StorageSpace)),
+        B.getInt64(dataOffset()));
+  }
+
   Value *loadWord(Value *Word) { return B.CreateLoad(B.getInt64Ty(), Word, Volatile); }
 
   Value *loadPiece(uint64_t At, unsigned Size) {
     Type *Piece = B.getIntNTy(8 * Size);
-    Value *Word = wordHolding(At);
     if (!Where.isExact() && !mayCross(At, Size) && !dmpMode())
-      return B.CreateAlignedLoad(Piece, B.CreatePtrAdd(Word, byteInWord(At)), Align(1), Volatile);
-    Value *Low = loadWord(Word), *Shift = B.CreateShl(byteInWord(At), 3);
+      return B.CreateAlignedLoad(Piece, byteAt(At), Align(1), Volatile);
+    Value *Low = loadWord(wordHolding(At)), *Shift = B.CreateShl(byteInWord(At), 3);
     if (!mayCross(At, Size))
       return B.CreateTrunc(B.CreateLShr(Low, Shift), Piece);
     // The word of the last byte, not the next word, which may lie past the object.
@@ -240,6 +247,7 @@ SetVector<Function *> translateAccesses(Module &M) {
   SmallVector<Site> Sites;
   SetVector<Function *> Changed;
   for (Function &F : M) {
+    combineStores(F, All, Complete);
     SmallVector<Instruction *> Accesses;
     SmallVector<Value *> Pointers;
     for (Instruction &I : instructions(F))

@@ -120,8 +120,8 @@ bool claimEntries(Module &M) {
   // Only a warning: a build's configure tests and other programs are linked with the same CC.
   if (!Wanted.empty())
     M.getContext().diagnose(DiagnosticInfoInlineAsm(
-        "zebrafix: the entry point `" + join(Wanted, "`, `") + "` is not protected: no file in " +
-            "this link was compiled with both its definition and its mark",
+        "zebrafix: the entry point `" + join(Wanted, "`, `") + "` is not protected by this " +
+            "link: none of its files was compiled with both the definition and the mark",
         DS_Warning));
 
   Function *Mark = M.getFunction(Marker);

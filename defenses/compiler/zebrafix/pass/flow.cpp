@@ -257,8 +257,7 @@ void Flow::leave(Instruction &I, const Value *Operand, unsigned To) {
   if (isNarrow(Operand->getType()))
     return;
   G.copy(node(Operand), To);
-  if (To != Public)
-    Exits.emplace_back(&I, node(Operand), To);
+  Exits.emplace_back(&I, node(Operand), To);
 }
 
 void Flow::leave(Instruction &I) {

@@ -34,8 +34,7 @@ public:
   bool isOnlyPublic(const Value *Object) const;
   // An instruction that lets it escape, in protected code if there is one.
   const Instruction *escapePoint(const Value *Object) const;
-  // The objects that can be reached from a global, and so by other threads and signal handlers.
-  DenseSet<const Value *> shared() const;
+  DenseSet<const Value *> reachableFromGlobals() const;
 
 private:
   unsigned node(const Value *V);

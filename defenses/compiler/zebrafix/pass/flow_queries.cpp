@@ -44,7 +44,7 @@ const Instruction *Flow::escapePoint(const Value *Object) const {
     unsigned Held = Holders[Index];
     SmallVector<const Instruction *> Found;
     for (auto [I, N, To] : Exits)
-      if (G.has(N, Held) && (To == Escaped || !Index))
+      if (G.has(N, Held) && (To == Escaped || (!Index && (To == Touched || isOnlyPublic(Object)))))
         Found.push_back(I);
     for (StoreInst *Store : Stores)
       if (G.has(ValueNodes.lookup(Store->getValueOperand()), Held) &&
@@ -60,7 +60,7 @@ const Instruction *Flow::escapePoint(const Value *Object) const {
   return nullptr;
 }
 
-DenseSet<const Value *> Flow::shared() const {
+DenseSet<const Value *> Flow::reachableFromGlobals() const {
   SetVector<unsigned> Reached;
   for (auto [Number, Object] : enumerate(ObjectValues))
     if (isa_and_nonnull<GlobalVariable>(Object))

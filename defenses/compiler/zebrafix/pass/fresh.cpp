@@ -33,10 +33,22 @@ static void useCounter(IRBuilderBase &B, std::string Text, std::string Constrain
     Call->addParamAttr(0, Attribute::get(B.getContext(), Attribute::ElementType, B.getInt128Ty()));
 }
 
-static void makeFresh(StoreInst &Store) {
+// Stores may share a counter value if they are to different blocks: it only has to be new for each.
+static bool needsStep(StoreInst &Store, SmallVectorImpl<Value *> &SinceStep) {
+  Value *Word = Store.getPointerOperand();
+  bool Shares = !SinceStep.empty() && all_of(SinceStep, [&](Value *Earlier) {
+    return Word->getPointerOffsetFrom(Earlier, Store.getDataLayout()).value_or(0) != 0;
+  });
+  if (!Shares)
+    SinceStep.clear();
+  SinceStep.push_back(Word);
+  return !Shares || !holdsCounter(*Store.getFunction());
+}
+
+static void makeFresh(StoreInst &Store, bool Step) {
   IRBuilder<> B(&Store);
   Assembly Asm(*Store.getModule());
-  useCounter(B, Asm.step() + Asm.gather("$1") + Asm.seal() + Asm.store("$0"), "=*m,r",
+  useCounter(B, (Step ? Asm.step() : "") + Asm.gather("$1") + Asm.seal() + Asm.store("$0"), "=*m,r",
              {flat(B, Store.getPointerOperand(), -int(dataOffset())),
               B.CreateBitOrPointerCast(Store.getValueOperand(), B.getInt64Ty())});
   Store.eraseFromParent();
@@ -74,13 +86,16 @@ static void joinHalves(LoadInst &Load) {
 
 void makeStoresFresh(Function &F) {
   unsigned Stores = 0;
+  SmallVector<Value *> SinceStep;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (I.isTerminator() || (isa<CallBase>(I) && I.mayWriteToMemory()))
+      SinceStep.clear();
     if (auto *Array = dyn_cast<AllocaInst>(&I); Array && !Array->isStaticAlloca() && isInner(F))
       markDepth(*Array);
     if (!isa<LoadInst, StoreInst>(I) || getLoadStoreAddressSpace(&I) != StorageSpace)
       continue;
     if (auto *Store = dyn_cast<StoreInst>(&I))
-      makeFresh(*Store), ++Stores;
+      makeFresh(*Store, needsStep(*Store, SinceStep)), ++Stores;
     else if (dmpMode())
       joinHalves(cast<LoadInst>(I));
   }

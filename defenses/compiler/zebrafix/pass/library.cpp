@@ -30,13 +30,21 @@ StringRef calleeName(const CallBase &Call) {
 
 // They work on locks, paths, descriptors and times.
 static bool takesNoSecret(StringRef Name) {
-  static const StringSet<> Known = {
-      "__assert_fail", "__errno_location", "abort",  "clock_gettime", "close",
-      "exit",          "fclose",           "fcntl",  "fcntl64",       "feof",
-      "ferror",        "fflush",           "fopen",  "fopen64",       "fstat",
-      "fstat64",       "getenv",           "getpid", "gettimeofday",  "nanosleep",
-      "open",          "open64",           "poll",   "setbuf",        "stat",
-      "stat64",        "sysconf",          "time"};
+  static const StringSet<> Known = {"__assert_fail", "__errno_location",
+                                    "abort",         "clock_gettime",
+                                    "close",         "exit",
+                                    "fclose",        "fcntl",
+                                    "fcntl64",       "feof",
+                                    "ferror",        "fflush",
+                                    "fopen",         "fopen64",
+                                    "fstat",         "fstat64",
+                                    "getenv",        "getpid",
+                                    "gettimeofday",  "nanosleep",
+                                    "open",          "open64",
+                                    "__open_2",      "__open64_2",
+                                    "poll",          "setbuf",
+                                    "stat",          "stat64",
+                                    "sysconf",       "time"};
   return Known.contains(Name) || Name.starts_with("pthread_mutexattr") ||
          Name.starts_with("pthread_cond") || Name.starts_with("pthread_rwlock") ||
          Name.starts_with("pthread_spin");

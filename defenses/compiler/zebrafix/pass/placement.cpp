@@ -24,14 +24,7 @@ static void setMark(Value &Object, StringRef Which) {
 bool isProtectedObject(const Value &Object) { return hasMark(Object, Mark); }
 bool isSharedObject(const Value &Object) { return hasMark(Object, SharedMark); }
 
-// Whether unknown code can call in, other than to start the program.
-static bool mayBeInterrupted(Module &M, const Flow &Pointers) {
-  return any_of(M, [&](Function &F) {
-    return !F.isDeclaration() && Pointers.escapes(&F) && F.getName() != "main";
-  });
-}
-
-static Value *written(Instruction &I) {
+Value *written(Instruction &I) {
   if (isa<StoreInst>(I)) {
     auto *Source = dyn_cast<CallBase>(I.getOperand(1));
     return Source && calleeName(*Source) == "__errno_location" ? nullptr : I.getOperand(1);
@@ -170,9 +163,7 @@ bool placeObjects(Module &M, const Flow &Complete) {
     }
 
   bool Refused = false;
-  DenseSet<const Value *> Shared;
-  if (mayBeInterrupted(M, Pointers))
-    Shared = Pointers.shared();
+  DenseSet<const Value *> Shared = sharedObjects(M, Complete, Pointers);
   for (Value *Object : Wanted) {
     if (Pointers.escapes(Object)) {
       Refused |= refuseEscape(*Object, Pointers);

@@ -85,6 +85,9 @@ static void protect(Module &M, PassBuilder &Builder, FunctionAnalysisManager &An
   keepArgumentsOffStack(M);
   for (Function &F : M)
     makeStoresFresh(F);
+  for (Function &F : make_filter_range(M, isInner))
+
+    timed("vectorise", [&] { vectoriseArithmetic(F, Analyses); });
   finishRuntime(M);
   if (verifyModule(M, &errs()))
     M.getContext().emitError("zebrafix: the pass made invalid code; please report this program");

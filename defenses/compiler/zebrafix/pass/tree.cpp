@@ -141,6 +141,8 @@ bool protectCallTrees(Module &M) {
         redirect(*Call, *Copies[Callee]);
     }
   for (Function *F : Tree)
+    inlineRepeatedUpdates(*Copies[F]);
+  for (Function *F : Tree)
     if (isEntry(*F))
       hollowOut(*F, *Copies[F]);
   removeUnusedCopies(M);

@@ -12,6 +12,7 @@ constexpr unsigned WordBytes = 8, BlockBytes = 16;
 constexpr unsigned StorageSpace = 1;
 
 class Flow;
+class Shapes;
 
 // diagnostics.cpp
 void fail(const Value &Where, const Twine &Message);
@@ -40,6 +41,10 @@ inline unsigned dataOffset() { return dmpMode() ? 0 : WordBytes; }
 // widen.cpp
 void widenByteLoops(Function &F, FunctionAnalysisManager &Analyses);
 
+// tuning.cpp
+void inlineRepeatedUpdates(Function &F);
+void vectoriseArithmetic(Function &F, FunctionAnalysisManager &Analyses);
+
 // calls.cpp
 SmallVector<CallBase *> callsIn(Function &F);
 bool fitsRegister(Type *T);
@@ -57,10 +62,15 @@ bool protectCallTrees(Module &M);
 void removeUnusedCopies(Module &M);
 
 // placement.cpp
+// The pointer that it writes through, if any.
+Value *written(Instruction &I);
 bool placeObjects(Module &M, const Flow &Complete);
 bool isProtectedObject(const Value &Object);
 // Whether a thread or a signal handler may write it while other code does.
 bool isSharedObject(const Value &Object);
+
+// sharing.cpp
+DenseSet<const Value *> sharedObjects(Module &M, const Flow &Complete, const Flow &Pointers);
 
 // library.cpp. Public and Text functions need plain memory, but follow no pointer in it.
 enum class Library {
@@ -98,6 +108,9 @@ void specialise(Module &M, const Flow &Complete);
 // objects.cpp
 bool deferPointerInitialisers(Module &M);
 void relocateObjects(Module &M);
+
+// combine.cpp
+void combineStores(Function &F, const Shapes &All, const Flow &Complete);
 
 // access.cpp
 SetVector<Function *> translateAccesses(Module &M);
