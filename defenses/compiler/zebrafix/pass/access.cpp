@@ -196,11 +196,57 @@ struct Site {
   Residue Where;
   bool Shared;
   AAMDNodes Aliasing;
+  bool ByHelper = false;
 };
 
 } // namespace
 
+// A function with more accesses that need a branch, outside its loops, calls helpers for them.
+constexpr unsigned MostBranching = 24;
+
+static bool hasHelper(const Site &Each) {
+  Type *T = getLoadStoreType(Each.I);
+  return T->isPointerTy() ||
+         (T->isIntegerTy() && is_contained({8u, 16u, 32u, 64u}, T->getIntegerBitWidth()));
+}
+
+static bool needsBranch(const Site &Each) {
+  uint64_t Bytes = Each.I->getDataLayout().getTypeStoreSize(getLoadStoreType(Each.I));
+  bool Crosses = !Each.Where.isExact() && Each.Where.Offset + Bytes > Each.Where.Step;
+  return Each.Reaches == Kind::Either || (isa<StoreInst>(Each.I) && Crosses);
+}
+
+// Inline code everywhere would make a large library ten times its size, and as slow to link.
+static void chooseHelpers(Function &F, MutableArrayRef<Site> Sites) {
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  SmallVector<Site *> Chosen;
+  for (Site &Each : Sites)
+    if (!isHelper(F) && hasHelper(Each) && !Loops.getLoopFor(Each.I->getParent()) &&
+        (needsBranch(Each) || (!isInner(F) && isa<StoreInst>(Each.I))))
+      Chosen.push_back(&Each);
+  if (!isInner(F) || Chosen.size() > MostBranching)
+    for (Site *Each : Chosen)
+      Each->ByHelper = true;
+}
+
+static void callHelperFor(Instruction &I) {
+  IRBuilder<> B(&I);
+  Value *Pointer = getLoadStorePointerOperand(&I);
+  Type *T = getLoadStoreType(&I);
+  uint64_t Bits = I.getDataLayout().getTypeSizeInBits(T);
+  if (isa<LoadInst>(I)) {
+    I.replaceAllUsesWith(B.CreateBitOrPointerCast(callHelper(B, "load" + Twine(Bits), Pointer), T));
+  } else {
+    Value *Data = B.CreateBitOrPointerCast(B.CreateFreeze(I.getOperand(0)), B.getIntNTy(Bits));
+    callHelper(B, "store" + Twine(Bits), {Pointer, B.CreateZExt(Data, B.getInt64Ty())});
+  }
+  I.eraseFromParent();
+}
+
 static void translate(const Site &Each) {
+  if (Each.ByHelper)
+    return callHelperFor(*Each.I);
   Instruction &I = *Each.I;
   Value *Pointer = getLoadStorePointerOperand(&I);
   Builder B(I.getContext(), ConstantFolder(), IRBuilderCallbackInserter([&](Instruction *Made) {
@@ -245,9 +291,14 @@ SetVector<Function *> translateAccesses(Module &M) {
   };
 
   SmallVector<Site> Sites;
+  SmallVector<CallInst *> Calls;
   SetVector<Function *> Changed;
   for (Function &F : M) {
     combineStores(F, All, Complete);
+    for (CallBase *Call : callsIn(F))
+      if (worksOnMemory(libraryKind(*Call)) &&
+          any_of(Call->args(), [&](Value *Given) { return All.of(Given).IfProtected.has_value(); }))
+        Calls.push_back(cast<CallInst>(Call));
     SmallVector<Instruction *> Accesses;
     SmallVector<Value *> Pointers;
     for (Instruction &I : instructions(F))
@@ -260,6 +311,7 @@ SetVector<Function *> translateAccesses(Module &M) {
       continue;
     Changed.insert(&F);
     AliasScopes Scopes(F.getContext(), Pointers, Complete);
+    size_t First = Sites.size();
     for (Instruction *I : Accesses) {
       I->setAAMetadata(Scopes.ofPlainMemory());
       Value *Pointer = getLoadStorePointerOperand(I);
@@ -267,8 +319,11 @@ SetVector<Function *> translateAccesses(Module &M) {
         Sites.push_back(
             {I, Its.kind(), *Its.IfProtected, IsShared(Pointer), Scopes.ofStorage(Pointer)});
     }
+    chooseHelpers(F, MutableArrayRef(Sites).drop_front(First));
   }
   for_each(Sites, translate);
+  for (CallInst *Call : Calls)
+    redirectToHelper(*Call);
   return Changed;
 }
 

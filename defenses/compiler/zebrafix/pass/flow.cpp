@@ -102,9 +102,13 @@ Flow::Flow(Module &M, const Flow *Complete) : Complete(Complete) {
       G.copy(node(&Global), Exported);
   }
   for (Function &F : M) {
-    for (Argument &Parameter : F.args())
+    for (Argument &Parameter : F.args()) {
+      if (isHelper(F))
+        for (unsigned Object : {Lent, object(M.getNamedGlobal("zebrafix_any"))})
+          G.add(node(&Parameter), Object);
       if (Parameter.hasByValAttr())
         G.add(node(&Parameter), Outside);
+    }
     if (!isRuntime(F))
       for (Instruction &I : instructions(F))
         visit(I);

@@ -6,6 +6,8 @@ namespace zebrafix {
 
 // Up to this many bytes, a copy or a fill of known size becomes loads and stores with no loop.
 constexpr uint64_t UnrolledBytes = 256;
+// With pointers of either kind each is much code, so a program with more calls helpers.
+constexpr unsigned MostOfEitherKind = 32;
 
 // The plain function's name, for an intrinsic or for a checking form from _FORTIFY_SOURCE.
 static StringRef plainName(const CallBase &Call) {
@@ -118,7 +120,7 @@ static void unroll(IRBuilder<> &B, StringRef Name, ArrayRef<Value *> Arguments, 
     B.CreateAlignedStore(Data, At(Arguments[0], Offset), Align(1), Volatile);
 }
 
-static void expand(CallInst &Call) {
+static void expand(CallInst &Call, bool Inline) {
   IRBuilder<> B(&Call);
   StringRef Name = plainName(Call);
   SmallVector<Value *> Arguments(Call.args());
@@ -138,7 +140,7 @@ static void expand(CallInst &Call) {
   auto *Bytes = libraryKind(Call) == Library::Read ? nullptr : dyn_cast<ConstantInt>(Arguments[2]);
   Value *Result = Arguments[0];
   CallInst *Loop = nullptr;
-  if (Bytes && Bytes->getZExtValue() <= UnrolledBytes) {
+  if (Inline && Bytes && Bytes->getZExtValue() <= UnrolledBytes) {
     unroll(B, Name, Arguments, Wipes || (Intrinsic && Intrinsic->isVolatile()));
   } else {
     Function *Ours = Call.getModule()->getFunction(("zebrafix_inline_" + Name).str());
@@ -146,7 +148,7 @@ static void expand(CallInst &Call) {
     for (auto [Given, Parameter] : zip(Arguments, Ours->args()))
       if (Given->getType()->isIntegerTy())
         Given = B.CreateZExtOrTrunc(Given, Parameter.getType());
-    Result = Loop = B.CreateCall(Ours, Arguments);
+    Result = Inline ? Loop = B.CreateCall(Ours, Arguments) : callHelper(B, Name, Arguments);
   }
   if (!Call.getType()->isVoidTy())
     Call.replaceAllUsesWith(Result);
@@ -155,32 +157,49 @@ static void expand(CallInst &Call) {
     InlineFunction(*Loop, Info);
 }
 
+void redirectToHelper(CallInst &Call) { expand(Call, false); }
+
+static bool isTiny(const CallBase &Call) {
+  auto *Intrinsic = dyn_cast<MemIntrinsic>(&Call);
+  auto *Bytes = Intrinsic ? dyn_cast<ConstantInt>(Intrinsic->getLength()) : nullptr;
+  return Bytes && Bytes->getZExtValue() <= 2 * WordBytes;
+}
+
 void expandLibraryCalls(Module &M, const Flow &Complete) {
   auto MayBeProtected = [&](Value *Given) { return Complete.kind(Given) != Kind::Plain; };
-  SmallVector<CallInst *> Inlined, Transfers, Locks;
+  SmallVector<CallInst *> Inlined, OfEitherKind, Transfers, Locks;
   for (Function &F : M)
-    for (CallBase *Call : callsIn(F)) {
-      Library What = libraryKind(*Call);
-      if (is_contained({Library::Copy, Library::Fill, Library::Read}, What) &&
-          any_of(Call->args(), [&](Value *Given) {
-            return Given->getType()->isPointerTy() && MayBeProtected(Given);
-          }))
-        Inlined.push_back(cast<CallInst>(Call));
-      else if (is_contained({Library::Send, Library::Receive}, What) &&
-               MayBeProtected(Call->getArgOperand(bufferOperand(*Call))))
-        Transfers.push_back(cast<CallInst>(Call));
-      else if (What == Library::Lock && MayBeProtected(Call->getArgOperand(0)))
-        Locks.push_back(cast<CallInst>(Call));
+    for (CallBase *Each : callsIn(F)) {
+      Library What = libraryKind(*Each);
+      auto *Call = dyn_cast<CallInst>(Each);
+      auto Has = [&](Kind Wanted) {
+        return any_of(Call->args(), [&](Value *Given) {
+          return Given->getType()->isPointerTy() && Complete.kind(Given) == Wanted;
+        });
+      };
+      if (is_contained({Library::Send, Library::Receive}, What) &&
+          MayBeProtected(Call->getArgOperand(bufferOperand(*Call))))
+        Transfers.push_back(Call);
+      if (What == Library::Lock && MayBeProtected(Call->getArgOperand(0)))
+        Locks.push_back(Call);
+      if (!worksOnMemory(What) || !(Has(Kind::Protected) || Has(Kind::Either)))
+        continue;
+      if (isTiny(*Call))
+        Inlined.push_back(Call);
+      else if (isInner(F))
+        (Has(Kind::Either) ? OfEitherKind : Inlined).push_back(Call);
     }
+  if (OfEitherKind.size() <= MostOfEitherKind)
+    append_range(Inlined, OfEitherKind);
   for (CallInst *Call : Locks) {
     IRBuilder<> B(Call);
     Call->setArgOperand(0, B.CreateCall(M.getFunction("zebrafix_mutex"),
                                         {Call->getArgOperand(0), B.getInt32(dmpMode())}));
   }
   for (CallInst *Call : Transfers)
-    Inlined.push_back(goThroughPages(*Call));
+    goThroughPages(*Call);
   for (CallInst *Call : Inlined)
-    expand(*Call);
+    expand(*Call, true);
 }
 
 } // namespace zebrafix

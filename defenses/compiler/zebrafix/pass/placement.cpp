@@ -179,6 +179,10 @@ bool placeObjects(Module &M, const Flow &Complete) {
   }
   if (Refused)
     return false;
+  GlobalVariable &Any = *M.getNamedGlobal("zebrafix_any");
+  setMark(Any, Mark);
+  if (any_of(Wanted, [](Value *Object) { return isSharedObject(*Object); }))
+    setMark(Any, SharedMark);
   for (auto [Object, Write] : Crossing)
     warnOfBoundary(*Write, Object, Pointers);
   for (Function &F : make_filter_range(M, isInner))

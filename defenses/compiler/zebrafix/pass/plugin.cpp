@@ -46,8 +46,9 @@ static void forgetInferences(Module &M) {
 static void tidy(Function &F, PassBuilder &Builder, FunctionAnalysisManager &Analyses) {
   FunctionPassManager Passes;
   cantFail(Builder.parsePassPipeline(
-      Passes, "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,loop-mssa(licm),gvn,"
-              "instcombine<no-verify-fixpoint>,dse,adce,simplifycfg"));
+      Passes, !isInner(F) ? "early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
+                          : "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,"
+                            "loop-mssa(licm),gvn,instcombine<no-verify-fixpoint>,dse,adce,simplifycfg"));
   Analyses.invalidate(F, PreservedAnalyses::none());
   Passes.run(F, Analyses);
 }
@@ -77,6 +78,7 @@ static void protect(Module &M, PassBuilder &Builder, FunctionAnalysisManager &An
     return;
   forgetInferences(M);
   timed("specialise", [&] { specialise(M, Flow(M)); });
+  addHelpers(M);
   SetVector<Function *> Changed = timed("translate", [&] { return translateAccesses(M); });
   relocateObjects(M);
   for (Function *F : Changed)

@@ -47,6 +47,31 @@ bool linkRuntime(Module &M) {
   return true;
 }
 
+static const char HelperAttribute[] = "zebrafix-helper", InlinePrefix[] = "zebrafix_inline_";
+
+bool isHelper(const Function &F) { return F.hasFnAttribute(HelperAttribute); }
+
+void addHelpers(Module &M) {
+  for (Function *F : SmallVector<Function *>(make_pointer_range(make_filter_range(M, isRuntime)))) {
+    StringRef Name = F->getName();
+    if (!Name.consume_front(InlinePrefix))
+      continue;
+    ValueToValueMapTy Map;
+    for (Function *Copy : {CloneFunction(F, Map), protectedCopy(*F)}) {
+      Copy->setName("zebrafix_" + Name + (isInner(*Copy) ? ".zebrafix" : ""));
+      Copy->removeFnAttr(RuntimeAttribute);
+      Copy->addFnAttr(HelperAttribute);
+    }
+  }
+}
+
+CallInst *callHelper(IRBuilderBase &B, const Twine &Name, ArrayRef<Value *> Arguments) {
+  Function &Caller = *B.GetInsertBlock()->getParent();
+  Function *Helper = Caller.getParent()->getFunction(
+      ("zebrafix_" + Name + (isInner(Caller) ? ".zebrafix" : "")).str());
+  return B.CreateCall(Helper, Arguments);
+}
+
 // Two children would otherwise count alike, and one may get the pages that the other had.
 static void reseedInChildren(Module &M) {
   IRBuilder<> B(M.getFunction("zebrafix_forked")->back().getTerminator());

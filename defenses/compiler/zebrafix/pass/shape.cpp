@@ -72,7 +72,7 @@ Shape Shapes::derive(const Value &Pointer) const {
     }
   }
   auto *Parameter = dyn_cast<Argument>(&Pointer);
-  if (!Parameter || Parameter->getParent()->hasAddressTaken())
+  if (!Parameter || Parameter->getParent()->hasAddressTaken() || isHelper(*Parameter->getParent()))
     return Unknown;
   All.MayBePlain = Unknown.MayBePlain;
   for (const User *Call : Parameter->getParent()->users())

@@ -9,7 +9,7 @@ namespace {
 
 constexpr unsigned CopiesOfOneFunction = 6;
 // Further copies may add this many instructions, which bounds the time of a link.
-constexpr long Growth = 30000;
+constexpr long Growth = 4000;
 
 class Specialiser {
 public:

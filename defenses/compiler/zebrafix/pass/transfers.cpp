@@ -71,8 +71,7 @@ static Value *bytesFilled(IRBuilder<> &B, CallInst &Call, const Signature &Its, 
                                  B.CreateBinaryIntrinsic(Intrinsic::smax, Result, B.getInt64(0)));
 }
 
-// Returns the copy that it adds, which is still to be expanded.
-CallInst *goThroughPages(CallInst &Call) {
+void goThroughPages(CallInst &Call) {
   Signature Its = *signatureOf(Call);
   Module &M = *Call.getModule();
   IRBuilder<> B(&Call);
@@ -90,12 +89,11 @@ CallInst *goThroughPages(CallInst &Call) {
   B.SetCurrentDebugLocation(Call.getDebugLoc());
   Value *Pages = B.CreateCall(M.getFunction("zebrafix_map"), Bytes);
   Through->setArgOperand(Its.Buffer, B.CreateBitOrPointerCast(Pages, Given->getType()));
-  CallInst *Copy = nullptr;
   if (Its.Fills == Filled::Nothing)
-    Copy = B.CreateMemCpy(Pages, Align(1), Buffer, Align(1), Bytes);
+    B.CreateMemCpy(Pages, Align(1), Buffer, Align(1), Bytes);
   B.Insert(Through);
-  if (!Copy)
-    Copy = B.CreateMemCpy(Buffer, Align(1), Pages, Align(1), bytesFilled(B, *Through, Its, Bytes));
+  if (Its.Fills != Filled::Nothing)
+    B.CreateMemCpy(Buffer, Align(1), Pages, Align(1), bytesFilled(B, *Through, Its, Bytes));
   B.CreateCall(M.getFunction("zebrafix_unmap"), {Pages, Bytes});
 
   if (!Call.getType()->isVoidTy()) {
@@ -105,7 +103,6 @@ CallInst *goThroughPages(CallInst &Call) {
     Result->addIncoming(&Call, IfPlain->getParent());
   }
   Call.moveBefore(IfPlain);
-  return Copy;
 }
 
 } // namespace zebrafix

@@ -68,7 +68,7 @@ static void zeroOnlyGeneralRegisters(Function &F) {
                 (Extent + "-gpr" + (Rest.ends_with("arg") ? "-arg" : "")).str());
 }
 
-static Function *copyOf(Function &F) {
+Function *protectedCopy(Function &F) {
   ValueToValueMapTy Map;
   Function *Copy = CloneFunction(&F, Map);
   Copy->setName(F.getName() + ".zebrafix");
@@ -126,7 +126,7 @@ bool protectCallTrees(Module &M) {
   bool Dynamic = any_of(Tree, needsFramePointer);
   DenseMap<Function *, Function *> Copies;
   for (Function *F : Tree) {
-    Copies[F] = copyOf(*F);
+    Copies[F] = protectedCopy(*F);
     Copies[F]->addFnAttr("frame-pointer", IsArm || Dynamic ? "all" : "none");
     // preserve_none has more arguments in registers, and saves none that the caller has no use
     // for. It loses the base pointer of a caller with a variable-length array.

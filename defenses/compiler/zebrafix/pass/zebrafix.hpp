@@ -59,6 +59,7 @@ bool canProtect(Function &F);
 
 // tree.cpp
 bool protectCallTrees(Module &M);
+Function *protectedCopy(Function &F);
 void removeUnusedCopies(Module &M);
 
 // placement.cpp
@@ -88,19 +89,28 @@ enum class Library {
   Text
 };
 Library libraryKind(const CallBase &Call);
+inline bool worksOnMemory(Library What) {
+  return What == Library::Copy || What == Library::Fill || What == Library::Read;
+}
 StringRef calleeName(const CallBase &Call);
 void wrapLibraryPointers(Module &M);
 void expandLibraryCalls(Module &M, const Flow &Complete);
+// For the calls that were not worth expanding.
+void redirectToHelper(CallInst &Call);
 
 // transfers.cpp
 Library transferKind(const CallBase &Call);
 unsigned bufferOperand(const CallBase &Call);
-CallInst *goThroughPages(CallInst &Call);
+void goThroughPages(CallInst &Call);
 
 // runtime.cpp
 bool linkRuntime(Module &M);
 void finishRuntime(Module &M);
 bool isRuntime(const Function &F);
+// Copies of its memcpy(), loads and stores that take every kind of pointer, out of line.
+void addHelpers(Module &M);
+bool isHelper(const Function &F);
+CallInst *callHelper(IRBuilderBase &B, const Twine &Name, ArrayRef<Value *> Arguments);
 
 // specialise.cpp
 void specialise(Module &M, const Flow &Complete);

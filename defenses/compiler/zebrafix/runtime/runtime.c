@@ -155,7 +155,26 @@ void *zebrafix_realloc(void *start, size_t bytes)
 	return start ? zebrafix_resize(start, bytes) : zebrafix_malloc(bytes);
 }
 
-/* The rest is inlined in place of the C library's, and is then translated like any other code. */
+/* Stands for every protected object that the functions below are given. */
+char zebrafix_any;
+
+/* The rest is inlined or copied, and is then translated like any other code. */
+
+#define ACCESSES(bits)                                                             \
+	typedef uint##bits##_t __attribute__((aligned(1), may_alias)) piece##bits; \
+	uint##bits##_t zebrafix_inline_load##bits(const piece##bits *from)         \
+	{                                                                          \
+		return *from;                                                      \
+	}                                                                          \
+	void zebrafix_inline_store##bits(piece##bits *to, uint64_t value)          \
+	{                                                                          \
+		*to = value;                                                       \
+	}
+
+ACCESSES(8)
+ACCESSES(16)
+ACCESSES(32)
+ACCESSES(64)
 
 typedef uint64_t __attribute__((aligned(1), may_alias)) word;
 
