@@ -51,7 +51,7 @@ class Compiler:
 def zebrafix_toolchain():
     for name in ("x86_64", "aarch64"):
         root.require(ARCHES[name].compiler_packages)
-    root.require(["qemu-user/backports", "csmith", "libcsmith-dev"])
+    root.require(["qemu-user/backports", "csmith", "libcsmith-dev", "valgrind"])
     return programs.toolchain(Catalog().defenses["zebrafix"]).ensure()
 
 

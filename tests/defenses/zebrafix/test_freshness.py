@@ -19,17 +19,13 @@ PRIVATE = "77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a"
 PUBLIC = "8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a"
 SCALAR = f"{int.from_bytes(bytes.fromhex(PRIVATE), 'little') & 2**255 - 8 | 2**254:064x}"
 PRIME = 2**255 - 19
-# Return addresses and frame pointers.
-CONTROL = re.compile(r"call|push %rbp|stp x29, x30|str x30")
 
 
-def leftovers(cc, entry, *arguments):
+def leftovers(cc, entry, *arguments, least=500):
     found = trace(cc.folder / "program", arguments, [entry])
     assert found.status == 0
-    assert found.stores > 500
-    # The entry point itself saves only its caller's registers.
-    inner = [site for site in found.sites if site.function != entry]
-    return [site for site in inner if not CONTROL.match(site.instruction)]
+    assert found.stores > least
+    return [site for site in found.sites if not site.control]
 
 
 @pytest.mark.parametrize("mode", ["off", "counter", "dmp"])
@@ -45,6 +41,38 @@ def test_the_ladder_gives_the_public_key_of_the_rfc(cc, mode):
 def test_the_ladder_repeats_nothing(cc, arch, mode):
     assert cc.build(LADDER, mode, arch).returncode == 0
     assert leftovers(cc, "ladder", SCALAR) == []
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "aarch64"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-fzero-call-used-regs=all",
+        "-fzero-call-used-regs=used -fno-omit-frame-pointer -Oz",
+        "-fstack-protector-all -O0",
+    ],
+)
+def test_hardening_does_not_touch_the_counter(cc, arch, flags):
+    assert cc.build(f"{flags} -fno-inline {LADDER}", arch=arch).returncode == 0
+    assert leftovers(cc, "ladder", SCALAR) == []
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "aarch64"])
+def test_callbacks_probes_and_many_arguments_repeat_nothing(cc, arch):
+    built = cc.build("-fstack-clash-protection /run/tests/calls.c", arch=arch)
+    assert "zebrafix:" not in built.stderr
+    repeating = {site.function for site in leftovers(cc, "run", least=100)}
+    assert {
+        name for name in repeating if not re.search("alloc|free|memset|memalign", name)
+    } == set()
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "aarch64"])
+@pytest.mark.parametrize("mode", ["counter", "dmp"])
+def test_children_and_handlers_count_apart_and_no_dead_frame_is_left(cc, arch, mode):
+    left, *counters = cc.output("/run/tests/blocks.c", mode, arch).split()
+    assert left == "0"
+    assert len(set(counters)) == len(counters) == 3 + 2 * 9
 
 
 def test_without_the_pass_it_does(cc):

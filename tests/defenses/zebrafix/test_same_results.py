@@ -7,12 +7,20 @@ pytestmark = pytest.mark.toolchain
 
 ARCHES = ("x86_64", "aarch64")
 MODES = ("counter", "dmp")
+HARDENED = (
+    "-fstack-clash-protection -fstack-protector-strong -fzero-call-used-regs=all "
+    "-D_FORTIFY_SOURCE=2"
+)
 
 
 @pytest.mark.parametrize("arch", ARCHES)
 @pytest.mark.parametrize(
     ("program", "flags"),
-    [("memory", "-O2"), ("memory", "-O0"), ("pressure", "-O2"), ("threads", "-O2")],
+    [
+        *((program, "-O2") for program in ("initial", "memory", "pressure", "system", "threads")),
+        *((program, "-O0") for program in ("calls", "memory", "system")),
+        *((program, HARDENED) for program in ("calls", "interrupted", "system")),
+    ],
 )
 def test_a_program_prints_the_same(cc, arch, program, flags):
     arguments = f"{flags} /run/tests/{program}.c"
@@ -49,18 +57,28 @@ def test_a_shared_library_serves_a_program_that_gcc_built(cc):
     assert "stores to memory that unknown code can reach are not fresh" in done.stderr
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(1, 9), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(9, 151))]
-)
-def test_a_random_program_has_the_same_checksum(cc, seed):
-    arch, mode = ARCHES[seed % 5 == 0], MODES[seed % 3 == 0]
-    # With func_1 alone, unprotected code reads the protected globals for the checksum.
-    entry = "main" if seed % 7 == 0 else "func_1"
-    assert cc.shell(f"csmith --seed {seed} --max-funcs 6 > random.c").returncode == 0
-    arguments = f"-w -O{seed % 4} -I/usr/include/csmith random.c"
-    assert cc.build(arguments, "off", arch).returncode == 0
-    plain = cc.run(arch, seconds=2)
-    if plain.returncode == 124:
-        pytest.skip("Csmith's programs need not end, and this one runs on")
-    assert plain.stdout.startswith("checksum")
-    assert cc.output(f"--zebrafix-entry={entry} {arguments}", mode, arch) == plain.stdout
+def test_a_byte_loop_is_widened_only_where_that_is_the_same(cc):
+    (cc.folder / "given.c").write_text("""
+        #include <stdio.h>
+        #include <zebrafix.h>
+        ZEBRAFIX void copy(char *to, const char *from, int n) {
+            for (int i = 0; i < n; i++) to[i] = from[i];
+        }
+        int main(void) {
+            for (int to = 0; to < 24; to++) for (int n = 0; n < 20; n += 3) {
+                char bytes[48];
+                for (int i = 0; i < 48; i++) bytes[i] = '0' + i;
+                copy(bytes + to, bytes + 11, n);
+                fwrite(bytes, 1, 48, stdout);
+            }
+        }""")
+    assert cc.output("given.c") == cc.output("given.c", "off")
+    assert "llvm.memmove" in cc.shell("zebrafix-cc -O2 -S -emit-llvm given.c -o -").stdout
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("program", ["calls", "memory", "system"])
+def test_valgrind_finds_nothing(cc, program, mode):
+    done = cc.shell(f"""zebrafix-cc -w -O2 {HARDENED} --zebrafix-mode={mode} /run/tests/{program}.c
+        valgrind -q --error-exitcode=1 ./a.out 2> found > /dev/null || cat found""")
+    assert (done.returncode, done.stdout) == (0, "")

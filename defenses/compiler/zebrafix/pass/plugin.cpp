@@ -46,9 +46,10 @@ static void forgetInferences(Module &M) {
 static void tidy(Function &F, PassBuilder &Builder, FunctionAnalysisManager &Analyses) {
   FunctionPassManager Passes;
   cantFail(Builder.parsePassPipeline(
-      Passes, !isInner(F) ? "early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
-                          : "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,"
-                            "loop-mssa(licm),gvn,instcombine<no-verify-fixpoint>,dse,adce,simplifycfg"));
+      Passes, !isInner(F)
+                  ? "early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
+                  : "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,"
+                    "loop-mssa(licm),gvn,instcombine<no-verify-fixpoint>,dse,adce,simplifycfg"));
   Analyses.invalidate(F, PreservedAnalyses::none());
   Passes.run(F, Analyses);
 }

@@ -8,6 +8,18 @@ build() {
     make -j"$JOBS"
 }
 
+build_tests() {
+    make -C test/default sign
+}
+
 check() {
     make -j"$JOBS" check
+}
+
+ARCHIVE=src/libsodium/.libs/libsodium.a
+INCLUDE="-I$SOURCE/src/libsodium/include -Isrc/libsodium/include"
+
+link_tests() {
+    rm -f test/default/sign
+    make -C test/default sign
 }

@@ -9,9 +9,20 @@ build() {
     printf '#undef MBEDTLS_%s\n' HAVE_ASM AESNI_C AESCE_C PADLOCK_C >> config.h
     CFLAGS="$CFLAGS $CPPFLAGS" cmake -S "$SOURCE" -B . -DENABLE_PROGRAMS=OFF \
         -DMBEDTLS_USER_CONFIG_FILE="$PWD/config.h" -DLINK_WITH_PTHREAD=ON
+    make -j"$JOBS" mbedcrypto
+}
+
+build_tests() {
     make -j"$JOBS" $(printf 'test_suite_%s ' $SUITES)
 }
 
 check() {
     ctest -j"$JOBS" --verbose -R "^(${SUITES// /|})-suite"
+}
+
+ARCHIVE=library/libmbedcrypto.a
+INCLUDE="-I$SOURCE/include -DMBEDTLS_USER_CONFIG_FILE=\"$PWD/config.h\""
+
+link_tests() {
+    (cd tests && sh CMakeFiles/test_suite_ecdsa.dir/link.txt)
 }

@@ -2,12 +2,27 @@
 export ZEBRAFIX_ENTRY="br_ec_keygen $(echo br_ecdsa_i{15,31}_sign_raw \
     br_rsa_i{15,31,62}_keygen br_rsa_i{15,31,32,62}_pkcs1_sign)"
 
-build() {
+make_target() {
     make -j"$JOBS" -C "$SOURCE" BUILD="$PWD" CC="$CC" LD="$CC" CFLAGS="$CFLAGS $CPPFLAGS" \
-        LDFLAGS="$LDFLAGS" lib tests
+        LDFLAGS="$LDFLAGS" "$1"
+}
+
+build() {
+    make_target lib
+}
+
+build_tests() {
+    make_target tests
 }
 
 check() {
     ./testcrypto all
     (cd "$SOURCE" && "$OLDPWD/testx509")
+}
+
+ARCHIVE=libbearssl.a
+INCLUDE="-I$SOURCE/inc"
+
+link_tests() {
+    "$CC" $LDFLAGS obj/test_crypto.o "$ARCHIVE" -o testcrypto
 }

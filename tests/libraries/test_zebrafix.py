@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: MIT
+"""Debian's crypto libraries, unchanged, with key generation and signing under ZebraFix."""
+
+import re
+
+import pytest
+
+from leakbench.tools.stores import trace
+from library_builds import LIBRARIES, LibraryBuild
+from zebrafix_stores import PRIMITIVES, of_data, stores
+
+pytestmark = [pytest.mark.full, pytest.mark.libraries]
+
+PASSED = {
+    "libsodium": r"# PASS: +\d\d\n# SKIP: +0\n# XFAIL: +0\n# FAIL: +0",
+    "mbedtls": r"100% tests passed, 0 tests failed out of 5",
+    "bearssl": r"(?s)Test RSA i62 keygen: \.+ done.*Test ECDSA/i31: .* done",
+}
+
+
+@pytest.fixture(scope="module", params=LIBRARIES)
+def library(request, tmp_path_factory):
+    build = LibraryBuild(request.param, "counter", tmp_path_factory.mktemp(request.param))
+    build.run("build")
+    return build
+
+
+def test_its_own_tests_pass(library):
+    linked = library.run("build_tests; ZEBRAFIX_REPORT=1 link_tests")
+    assert linked.count("fresh stores") > 10
+    assert re.search(PASSED[library.name], library.run("check"))
+
+
+def test_key_generation_and_signing_repeat_no_block_of_data(library):
+    program = library.operations()
+    symbols = library.run("nm operations").split()
+    entries = [name for name in library.run("echo $ZEBRAFIX_ENTRY").split() if name in symbols]
+    assert len(entries) >= 3
+    found = trace(program, [], entries)
+    assert found.status == 0
+    assert found.stores > 50_000
+    left = [site for site in found.sites if not site.control]
+    # The allocator's own records, and its zeroing of blocks.
+    assert {site.function for site in left if "libc" not in (site.library or "")} == set()
+
+
+def test_it_runs_under_valgrind(library):
+    library.operations()
+    assert library.run("valgrind -q --error-exitcode=1 ./operations") == ""
+
+
+@pytest.mark.parametrize("silent", [None, 16])
+@pytest.mark.parametrize("primitive", PRIMITIVES)
+def test_the_papers_primitives_repeat_data_only_without_the_pass(primitive, silent):
+    assert of_data(stores(primitive, "zebrafix:unused", silent)) > 0
+    for defense in ("zebrafix", "zebrafix-dmp"):
+        found = stores(primitive, defense, silent)
+        assert (found.status, of_data(found)) == (0, 0)
+        assert found.stores > 1000
