@@ -29,6 +29,11 @@ def test_a_program_prints_the_same(cc, arch, program, flags):
     assert [cc.output(arguments, mode, arch) for mode in MODES] == [plain, plain]
 
 
+def test_what_the_pass_adds_has_branch_targets(cc):
+    arguments = "-mbranch-protection=standard /run/tests/calls.c"
+    assert cc.output(arguments, arch="aarch64") == cc.output(arguments, "off", "aarch64")
+
+
 def test_fortified_position_independent_code_prints_the_same(cc):
     plain = cc.output("/run/tests/memory.c", "off")
     flags = "-O3 -g -fPIE -pie -D_FORTIFY_SOURCE=3 -fstack-protector-all"

@@ -20,8 +20,8 @@ static CallInst *callAssembly(IRBuilderBase &B, const std::string &Text, StringR
 }
 
 // Other functions fetch the counter for each store.
-static void useCounter(IRBuilderBase &B, std::string Text, std::string Constraints,
-                       ArrayRef<Value *> Operands) {
+static CallInst *useCounter(IRBuilderBase &B, std::string Text, std::string Constraints,
+                            ArrayRef<Value *> Operands) {
   Function &F = *B.GetInsertBlock()->getParent();
   Assembly Asm(*F.getParent());
   if (!holdsCounter(F)) {
@@ -31,6 +31,7 @@ static void useCounter(IRBuilderBase &B, std::string Text, std::string Constrain
   CallInst *Call = callAssembly(B, Text, Constraints, Operands);
   if (StringRef(Constraints).starts_with("=*m"))
     Call->addParamAttr(0, Attribute::get(B.getContext(), Attribute::ElementType, B.getInt128Ty()));
+  return Call;
 }
 
 // Stores may share a counter value if they are to different blocks: it only has to be new for each.
@@ -55,11 +56,10 @@ static void makeFresh(StoreInst &Store, bool Step) {
 }
 
 void mergeAtomically(IRBuilderBase &B, Value *Word, Value *Bits, Value *Kept) {
-  Function &F = *B.GetInsertBlock()->getParent();
-  Assembly Asm(*F.getParent());
+  Assembly Asm(*B.GetInsertBlock()->getModule());
   useCounter(B, Asm.merge(), Asm.mergeConstraints(),
-             {flat(B, Word, -int(dataOffset())), Bits, Kept});
-  F.addFnAttr(MergesAttribute);
+             {flat(B, Word, -int(dataOffset())), Bits, Kept})
+      ->addFnAttr(Attribute::get(B.getContext(), MergesAttribute));
 }
 
 void seedCounter(IRBuilderBase &B) {
@@ -85,11 +85,16 @@ static void joinHalves(LoadInst &Load) {
 }
 
 void makeStoresFresh(Function &F) {
-  unsigned Stores = 0;
+  unsigned Stores = 0, ByHelper = 0;
   SmallVector<Value *> SinceStep;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (I.isTerminator() || (isa<CallBase>(I) && I.mayWriteToMemory()))
       SinceStep.clear();
+    if (auto *Call = dyn_cast<CallInst>(&I)) {
+      Function *Callee = Call->getCalledFunction();
+      Stores += Call->hasFnAttr(MergesAttribute);
+      ByHelper += Callee && isHelper(*Callee) && !Callee->getReturnType()->isIntegerTy();
+    }
     if (auto *Array = dyn_cast<AllocaInst>(&I); Array && !Array->isStaticAlloca() && isInner(F))
       markDepth(*Array);
     if (!isa<LoadInst, StoreInst>(I) || getLoadStoreAddressSpace(&I) != StorageSpace)
@@ -99,12 +104,12 @@ void makeStoresFresh(Function &F) {
     else if (dmpMode())
       joinHalves(cast<LoadInst>(I));
   }
-  if ((Stores || F.hasFnAttribute(MergesAttribute)) && !holdsCounter(F)) {
+  if (Stores && !holdsCounter(F)) {
     IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     seedCounter(B);
   }
-  if (Stores)
-    note(F, {}, "fresh stores: " + Twine(Stores));
+  if (Stores + ByHelper && !isHelper(F))
+    note(F, {}, "fresh stores: " + Twine(Stores + ByHelper));
 }
 
 } // namespace zebrafix

@@ -79,7 +79,20 @@ static void reseedInChildren(Module &M) {
   appendToGlobalCtors(M, M.getFunction("zebrafix_watch_forks"), 0);
 }
 
+// A program that checks its branch targets would fault on entering a function without the marks.
+static void hardenLikeEntries(Module &M) {
+  const Function &Entry = *find_if(M, isEntry);
+  for (Function &F : M)
+    if (!F.isDeclaration() &&
+        (F.getName().starts_with("zebrafix_") || F.getName().contains(".pointer")))
+      for (StringRef Each :
+           {"branch-target-enforcement", "sign-return-address", "sign-return-address-key"})
+        if (Entry.hasFnAttribute(Each))
+          F.addFnAttr(Entry.getFnAttribute(Each));
+}
+
 void finishRuntime(Module &M) {
+  hardenLikeEntries(M);
   reseedInChildren(M);
   for (Function &F : M)
     if (isRuntime(F) && F.use_empty())

@@ -40,7 +40,8 @@ static std::string findThread(bool Arm) {
              : "movq zebrafix_thread@gottpoff(%rip), %r10;";
 }
 
-// By a system call of its own: a C function would push its caller's registers.
+// By a system call of its own: a C function would push its caller's registers. The bits are
+// inverted so that the thread's own block does not repeat either.
 std::string Assembly::seed() const {
   // Bytes 6 and 7 go to bits 48 to 55 of a word each, where 0x80 to 0xbf makes no address.
   std::string Shape = !dmpMode() ? ""
@@ -50,7 +51,8 @@ std::string Assembly::seed() const {
     return findThread(Arm) +
            "ldr x17, [x16]; cbnz x17, 3f; fmov d29, x0; fmov d30, x1; fmov d31, x2; mov x17, x8;"
            "1: add x0, x16, #8; mov x1, #8; mov x2, #0; mov x8, #278; svc #0;"
-           "cmn x0, #4; b.eq 1b; cmp x0, #8; b.eq 2f; brk #1; 2: ldr x0, [x16, #8];" +
+           "cmn x0, #4; b.eq 1b; cmp x0, #8; b.eq 2f; brk #1; 2:"
+           "ldr x0, [x16, #8]; mvn x0, x0;" +
            Shape +
            "orr x0, x0, #1; stp x0, x0, [x16];"
            "fmov x0, d29; fmov x1, d30; fmov x2, d31; mov x8, x17; 3:";
@@ -59,9 +61,9 @@ std::string Assembly::seed() const {
          "movq %rdi, %xmm12; movq %rsi, %xmm13; movq %rdx, %xmm14; movq %rcx, %xmm15;"
          "1: movq %fs:0, %rdi; leaq 8(%rdi, %r10), %rdi; movl $$8, %esi; xorl %edx, %edx;"
          "movl $$318, %eax; syscall; cmpq $$-4, %rax; je 1b; cmpq $$8, %rax; je 2f; ud2;"
-         "2: movq %fs:8(%r10), %rax;" +
+         "2: movq %fs:8(%r10), %rax; notq %rax;" +
          Shape +
-         "orq $$1, %rax; movq %rax, %fs:8(%r10); movq %rax, %fs:(%r10);"
+         "orq $$1, %rax; movq %rax, %fs:(%r10); movq %rax, %fs:8(%r10);"
          "movq %xmm12, %rdi; movq %xmm13, %rsi; movq %xmm14, %rdx; movq %xmm15, %rcx; 3:";
 }
 

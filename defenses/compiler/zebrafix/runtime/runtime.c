@@ -7,12 +7,12 @@
 #include <stdint.h>
 
 void abort(void) __attribute__((noreturn));
-void *aligned_alloc(size_t alignment, size_t bytes);
 void *calloc(size_t count, size_t bytes);
 void explicit_bzero(void *start, size_t bytes);
 void free(void *start);
 void *malloc(size_t bytes);
 size_t malloc_usable_size(void *start);
+void *memalign(size_t alignment, size_t bytes);
 void *mmap(void *start, size_t bytes, int access, int flags, int file, long offset);
 int munmap(void *start, size_t bytes);
 int pthread_atfork(void (*before)(void), void (*parent)(void), void (*child)(void));
@@ -104,7 +104,7 @@ void *zebrafix_mutex(void *mutex, int dmp)
 
 void *zebrafix_aligned_alloc(size_t alignment, size_t bytes)
 {
-	return logical(aligned_alloc(2 * (alignment < BLOCK ? BLOCK : alignment), doubled(bytes)));
+	return logical(memalign(2 * (alignment < BLOCK ? BLOCK : alignment), doubled(bytes)));
 }
 
 void *zebrafix_malloc(size_t bytes)
