@@ -17,7 +17,7 @@ check() {
 }
 
 ARCHIVE=src/libsodium/.libs/libsodium.a
-INCLUDE="-I$SOURCE/src/libsodium/include -Isrc/libsodium/include"
+INCLUDE=$(echo -I"$SOURCE"/src/libsodium/include{,/sodium} -Isrc/libsodium/include)
 
 link_tests() {
     rm -f test/default/sign

@@ -11,6 +11,8 @@ from zebrafix_stores import PRIMITIVES, of_data, stores
 
 pytestmark = [pytest.mark.full, pytest.mark.libraries]
 
+# They store addresses, sizes and zeros, and get no register that holds anything else.
+HEAP_AND_LOCKS = ["libc.so.6:*", "zebrafix_*alloc", "zebrafix_free", "zebrafix_mutex"]
 PASSED = {
     "libsodium": r"# PASS: +\d\d\n# SKIP: +0\n# XFAIL: +0\n# FAIL: +0",
     "mbedtls": r"100% tests passed, 0 tests failed out of 5",
@@ -36,12 +38,10 @@ def test_key_generation_and_signing_repeat_no_block_of_data(library):
     symbols = library.run("nm operations").split()
     entries = [name for name in library.run("echo $ZEBRAFIX_ENTRY").split() if name in symbols]
     assert len(entries) >= 3
-    found = trace(program, [], entries)
+    found = trace(program, [], entries, allow=HEAP_AND_LOCKS)
     assert found.status == 0
     assert found.stores > 50_000
-    left = [site for site in found.sites if not site.control]
-    # The allocator's own records, and its zeroing of blocks.
-    assert {site.function for site in left if "libc" not in (site.library or "")} == set()
+    assert [site for site in found.sites if not site.control and not site.allowed] == []
 
 
 def test_it_runs_under_valgrind(library):

@@ -194,7 +194,8 @@ void expandLibraryCalls(Module &M, const Flow &Complete) {
   for (CallInst *Call : Locks) {
     IRBuilder<> B(Call);
     Call->setArgOperand(0, B.CreateCall(M.getFunction("zebrafix_mutex"),
-                                        {Call->getArgOperand(0), B.getInt32(dmpMode())}));
+                                        {Call->getArgOperand(0), B.getInt32(dmpMode()),
+                                         B.getInt32(calleeName(*Call) == "pthread_mutex_init")}));
   }
   for (CallInst *Call : Transfers)
     goThroughPages(*Call);

@@ -20,17 +20,18 @@ static MachineInstrBuilder insertWithScratch(MachineBasicBlock &Block,
   return Inserted;
 }
 
-// Unprotected code pushes the registers that it has to preserve, so they must hold nothing.
-static void clearPreserved(MachineInstr &Call, const Assembly &Asm) {
+// Unprotected code pushes the registers that it has to preserve, and on x86-64 others to align its
+// stack, so they must hold nothing.
+static void clearRegisters(MachineInstr &Call, const Assembly &Asm) {
   MachineFunction &MF = *Call.getMF();
   const TargetRegisterInfo &Registers = *MF.getSubtarget().getRegisterInfo();
-  auto Mask = find_if(Call.operands(), [](MachineOperand &Each) { return Each.isRegMask(); });
-  if (Mask == Call.operands_end())
+  if (none_of(Call.operands(), [](MachineOperand &Each) { return Each.isRegMask(); }))
     return;
-  for (StringRef Each : {"RBX", "RBP", "R12", "R13", "R14", "R15", "X19", "X20", "X21", "X22",
-                         "X23", "X24", "X25", "X26", "X27", "X28"}) {
+  for (StringRef Each :
+       {"RAX", "RBX", "RCX", "RDX", "RSI", "RDI", "RBP", "R8",  "R9",  "R11", "R12", "R13",
+        "R14", "R15", "X19", "X20", "X21", "X22", "X23", "X24", "X25", "X26", "X27", "X28"}) {
     MCRegister R = registerNamed(MF, Each);
-    if (bool Vector; R && !MF.getRegInfo().isReserved(R) && !Mask->clobbersPhysReg(R))
+    if (bool Vector; R && !MF.getRegInfo().isReserved(R) && !Call.readsRegister(R, &Registers))
       insertAssembly(*Call.getParent(), Call, Asm.zero(*Asm.name(Registers, R, Vector)))
           .addReg(R, RegState::ImplicitDefine | RegState::Dead);
   }
@@ -53,7 +54,7 @@ static void callOut(MachineInstr &MI, const Assembly &Asm) {
     MF.getFrameInfo().CreateStackObject(BlockBytes, Align(BlockBytes), false);
     return;
   }
-  clearPreserved(MI, Asm);
+  clearRegisters(MI, Asm);
   note(MF.getFunction(), MI.getDebugLoc(),
        "calls unprotected code" + (Name.empty() ? "" : (": " + Name).str()));
   if (BySymbol && !Name.starts_with("mem"))

@@ -81,7 +81,7 @@ static size_t doubled(size_t bytes)
  * The C library needs a mutex in one piece. At its first use after protected code has written it,
  * it moves to the start of its own storage, and a mark in its last block says so.
  */
-void *zebrafix_mutex(void *mutex, int dmp)
+void *zebrafix_mutex(void *mutex, int dmp, int unset)
 {
 	if (!((uintptr_t)mutex & TAG))
 		return mutex;
@@ -90,6 +90,8 @@ void *zebrafix_mutex(void *mutex, int dmp)
 	uint64_t *mark = (uint64_t *)((char *)halves + 2 * MUTEX_BYTES - BLOCK);
 	uint64_t moved = ~(uintptr_t)halves, moving = moved - 1, seen;
 
+	if (unset)
+		*mark = moved;
 	while ((seen = __atomic_load_n(mark, __ATOMIC_ACQUIRE)) != moved) {
 		if (seen == moving || !__sync_bool_compare_and_swap(mark, seen, moving))
 			continue;
