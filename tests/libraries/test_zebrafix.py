@@ -49,6 +49,28 @@ def test_it_runs_under_valgrind(library):
     assert library.run("valgrind -q --error-exitcode=1 ./operations") == ""
 
 
+@pytest.mark.parametrize("library", ["libsodium"], indirect=True)
+def test_the_pass_adds_no_branch_or_address_that_depends_on_the_key(library):
+    # memcheck follows what malloc() left undefined. gcc's code hides that from the optimiser.
+    script = """echo 'void *malloc(long); void *unset(void) { return malloc(32); }' > unset.c
+gcc -w -c unset.c
+cat > signing.c <<END
+#include <sodium.h>
+unsigned char *unset(void);
+int main(void) {
+    unsigned char public[32], secret[64], signature[64];
+    crypto_sign_seed_keypair(public, secret, unset());
+    crypto_sign_detached(signature, 0, public, 32, secret);
+    return CONTROL && signature[0] == 1 && sodium_init();
+}
+END
+for control in 0 1; do
+    "$CC" $CFLAGS $INCLUDE -DCONTROL=$control signing.c unset.o "$ARCHIVE" -o signing 2> warnings
+    valgrind -q ./signing 2>&1 | grep -c uninitialised || true
+done"""
+    assert library.run(script).split() == ["0", "1"]
+
+
 @pytest.mark.parametrize("silent", [None, 16])
 @pytest.mark.parametrize("primitive", PRIMITIVES)
 def test_the_papers_primitives_repeat_data_only_without_the_pass(primitive, silent):

@@ -82,6 +82,7 @@ def test_a_spill_that_is_left_is_listed(cc):
     [
         ("prebuilt(key)", "`prebuilt` may be given a secret"),
         ("prebuilt((char *)(long)*key)", "`prebuilt` may be given a secret"),
+        ("fwrite(key, 1, 32, stdout)", "`fwrite` keeps a plain copy"),
         ("hook(key)", "a function pointer may be given a secret"),
         ("*(volatile __int128 *)key / *key", "the compiler calls `__divti3`"),
     ],
@@ -91,6 +92,7 @@ def test_a_secret_that_reaches_prebuilt_code_is_a_warning(cc, call, warning):
         cc,
         "#include <zebrafix.h>\nint prebuilt(char *), (*hook)(char *);\n"
         f"ZEBRAFIX int sign(char *key) {{ return {call}; }}",
+        "-include stdio.h",
     )
     assert done.returncode == 0
     assert f"warning: given.c:3: in sign: zebrafix: {warning}" in done.stderr
@@ -112,6 +114,9 @@ def test_the_advice_to_leave_a_function_out_can_be_followed(cc):
         done = link(cc, LOGGING.format(mark=mark), f"{flag} --zebrafix-report")
         assert (done.returncode, "warning" in done.stderr) == (0, False)
         assert "given.c:5: in sign: zebrafix: leaves out on purpose: say" in done.stderr
+    late = cc.shell(f"""sed -i s/ZEBRAFIX_SKIP// given.c; zebrafix-cc -O2 -fPIC -c given.c
+        zebrafix-cc -shared {advice} given.o""")
+    assert (late.returncode, late.stderr) == (0, "")
 
 
 @pytest.mark.parametrize(

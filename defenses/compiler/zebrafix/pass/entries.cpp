@@ -124,6 +124,11 @@ bool claimEntries(Module &M) {
             "link: none of its files was compiled with both the definition and the mark",
         DS_Warning));
 
+  // Given only now, the list still holds for the calls that were not inlined.
+  for (Function &F : M)
+    if (!isEntry(F) && is_contained(listed("ZEBRAFIX_SKIP"), sourceName(F)))
+      F.addFnAttr("zebrafix-skip");
+
   Function *Mark = M.getFunction(Marker);
   if (!Mark)
     return false;

@@ -208,6 +208,8 @@ void Flow::visitLibraryCall(CallBase &Call, Library What) {
         leave(Call, Operand, What == Library::Text ? Touched : Public);
     if (Call.getType()->isPointerTy())
       G.add(node(&Call), Lent);
+    if (What == Library::Text && Call.getType()->isPointerTy())
+      G.copy(node(Call.getArgOperand(0)), node(&Call));
     if (calleeName(Call).starts_with("strto")) {
       unsigned End = G.newNode();
       G.add(End, Lent);
@@ -283,7 +285,7 @@ void Flow::escape(unsigned Object) {
   if (auto *F = dyn_cast_or_null<Function>(ObjectValues[Object]); F && !F->isDeclaration()) {
     for (Argument &Parameter : F->args())
       if (!isNarrow(Parameter.getType()))
-        G.add(node(&Parameter), F->getName() == "main" ? Lent : Outside);
+        G.add(node(&Parameter), Complete && F->getName() == "main" ? Lent : Outside);
     G.copy(result(F), Escaped);
   }
 }

@@ -114,6 +114,12 @@ static void warnOfUnknownCode(CallBase &Call, const Flow &Pointers) {
   Function &Caller = *Call.getFunction(), *Callee = Call.getCalledFunction();
   if (Callee && isSkipped(*Callee))
     return note(Caller, Call.getDebugLoc(), "leaves out on purpose: " + sourceName(*Callee));
+  if (is_contained({Library::Send, Library::Receive}, libraryKind(Call)) &&
+      calleeName(Call).starts_with("f"))
+    return warn(
+        Caller, Call.getDebugLoc(),
+        "`" + calleeName(Call) +
+            "` keeps a plain copy in its stream's buffer; use read() or write() for a secret");
   bool Unknown = Callee ? !isInner(*Callee) && !Callee->isIntrinsic()
                         : !Call.isInlineAsm() &&
                               (!Call.isIndirectCall() ||

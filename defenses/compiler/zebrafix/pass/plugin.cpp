@@ -34,7 +34,9 @@ static void forgetInferences(Module &M) {
     for (Instruction &I : make_early_inc_range(instructions(F))) {
       if (isa<LoadInst>(I))
         I.dropUnknownNonDebugMetadata();
-      if (auto *Call = dyn_cast<CallBase>(&I); Call && !isa<IntrinsicInst>(Call))
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && !isa<IntrinsicInst>(Call) &&
+          !(Call->isInlineAsm() && Call->doesNotAccessMemory()))
         forgetInferences(*Call, Call->getFunctionType());
       // A marker on a derived pointer would name no object once that is relocated.
       if (isa<AssumeInst>(I) || (isa<LifetimeIntrinsic>(I) && !isa<AllocaInst>(I.getOperand(1))))

@@ -10,7 +10,8 @@ constexpr unsigned MostInlined = 200;
 
 // The parameter whose memory a short function with no branch or call reads and writes back.
 static const Argument *updatedParameter(const Function &F) {
-  if (F.size() != 1 || F.getInstructionCount() > MostInlined)
+  if (F.hasFnAttribute(Attribute::NoInline) || F.size() != 1 ||
+      F.getInstructionCount() > MostInlined)
     return nullptr;
   SmallPtrSet<const Value *, 4> Read;
   const Argument *Updated = nullptr;
@@ -27,6 +28,20 @@ static const Argument *updatedParameter(const Function &F) {
   return Updated;
 }
 
+// If LLVM saw that a mask comes from a comparison, it could turn constant-time code into a branch.
+static void hideIntegers(CallBase &Call) {
+  IRBuilder<> B(&Call);
+  for (Use &Given : Call.args())
+    if (Type *T = Given->getType(); T->isIntegerTy() && fitsRegister(T) && !isa<Constant>(Given)) {
+      auto *Barrier = InlineAsm::get(FunctionType::get(B.getInt64Ty(), B.getInt64Ty(), false), "",
+                                     "=r,0", false);
+      CallInst *Hidden = B.CreateCall(Barrier, B.CreateZExt(Given, B.getInt64Ty()));
+      Hidden->setDoesNotAccessMemory();
+      Hidden->setDoesNotThrow();
+      Given.set(B.CreateTrunc(Hidden, T));
+    }
+}
+
 // When calls in a row update the same memory, only the last one's stores are needed.
 void inlineRepeatedUpdates(Function &F) {
   MapVector<std::pair<BasicBlock *, Value *>, SmallVector<CallBase *>> Updates;
@@ -38,8 +53,10 @@ void inlineRepeatedUpdates(Function &F) {
         Updates[{Call->getParent(), Call->getArgOperand(Updated->getArgNo())}].push_back(Call);
   for (auto &[Target, Calls] : Updates)
     for (CallBase *Call : Calls)
-      if (InlineFunctionInfo Info; Calls.size() > 1)
+      if (InlineFunctionInfo Info; Calls.size() > 1) {
+        hideIntegers(*Call);
         InlineFunction(*Call, Info);
+      }
 }
 
 // The stores are assembly by now, so this can only move arithmetic to vector registers.
