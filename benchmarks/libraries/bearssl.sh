@@ -17,7 +17,9 @@ build_tests() {
 
 check() {
     ./testcrypto all
-    (cd "$SOURCE" && "$OLDPWD/testx509")
+    # It looks for its certificates from its own folder.
+    install -D testx509 "$SOURCE/build/testx509"
+    "$SOURCE/build/testx509"
 }
 
 ARCHIVE=libbearssl.a

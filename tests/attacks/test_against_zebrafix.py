@@ -69,7 +69,7 @@ def test_a_store_that_the_pass_cannot_protect_is_seen(project):
 
 
 def test_what_the_compiler_or_the_observer_declines_is_unsupported(project):
-    found = victim(project, "unsigned int copy = secret; return write(-1, &copy, 4);")
+    found = victim(project, "char path[2] = { secret }; return unlink(path + 1);")
     assert {found[name, "v"]["verdict"] for name in ("none", "zebrafix")} == {"unsupported"}
     assert "system call" in found["none", "v"]["reason"]
     assert "victim.c:6" in found["zebrafix", "v"]["reason"]

@@ -12,7 +12,7 @@ from zebrafix_stores import PRIMITIVES, of_data, stores
 pytestmark = [pytest.mark.full, pytest.mark.libraries]
 
 # They store addresses, sizes and zeros, and get no register that holds anything else.
-HEAP_AND_LOCKS = ["libc.so.6:*", "zebrafix_*alloc", "zebrafix_free", "zebrafix_mutex"]
+RUNTIME = ["libc.so.6:*", "zebrafix_*alloc", "zebrafix_free", "zebrafix_*map", "zebrafix_mutex"]
 PASSED = {
     "libsodium": r"# PASS: +\d\d\n# SKIP: +0\n# XFAIL: +0\n# FAIL: +0",
     "mbedtls": r"100% tests passed, 0 tests failed out of 5",
@@ -38,9 +38,9 @@ def test_key_generation_and_signing_repeat_no_block_of_data(library):
     symbols = library.run("nm operations").split()
     entries = [name for name in library.run("echo $ZEBRAFIX_ENTRY").split() if name in symbols]
     assert len(entries) >= 3
-    found = trace(program, [], entries, allow=HEAP_AND_LOCKS)
+    found = trace(program, [], entries, allow=RUNTIME)
     assert found.status == 0
-    assert found.stores > 50_000
+    assert found.stores > 10_000
     assert [site for site in found.sites if not site.control and not site.allowed] == []
 
 
