@@ -7,7 +7,7 @@ from functools import cache
 
 from leakbench import paths
 from leakbench.catalog import reader
-from leakbench.catalog.machines import CACHES, Machine, PartUse, Section
+from leakbench.catalog.machines import CACHES, Machine, PartUse, Section, X86Cpu
 from leakbench.catalog.parts import SHIPPED, Part
 from leakbench.errors import BadInput, suggest
 
@@ -62,6 +62,7 @@ def provided(machine: Machine) -> set[str]:
     sections = ("l1d", "l1i", "llc", "flush", "speculation", "dram", "tlb")
     core = {name: getattr(machine, name) for name in sections} | {
         "cache": True,
+        "kvm": isinstance(machine.cpu, X86Cpu) and machine.cpu.virtualises,
         "out-of-order": machine.core,
         "smt": machine.threads_per_core > 1,
         "prefetch-control": machine.prefetch,

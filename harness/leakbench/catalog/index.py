@@ -35,6 +35,7 @@ MECHANISMS = (
     "cat",
     "dram",
     "flush",
+    "kvm",
     "l1d",
     "l1d-flush",
     "l1i",

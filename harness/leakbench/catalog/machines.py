@@ -190,6 +190,11 @@ class X86Cpu(Cpu):
     model: int = Field(ge=0, le=255)
     stepping: int = Field(ge=0, le=15)
     arch_capabilities: Register
+    cat_classes: int | None = Field(None, ge=1, le=16)  # as CPUID announces; Haswell's does not
+
+    @property
+    def virtualises(self) -> bool:
+        return "+svm" in self.qemu.split(",")
 
 
 class ArmCpu(Cpu):

@@ -19,6 +19,7 @@ static const struct {
 	FIELD(threads_per_core),
 	FIELD(cpu.mhz),
 	FIELD(cpu.arch_capabilities),
+	FIELD(cpu.cat_classes),
 	FIELD(cpu.counter_mhz),
 	FIELD(cpu.midr),
 	FIELD(cpu.ctr),

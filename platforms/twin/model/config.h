@@ -37,7 +37,7 @@ struct config {
 	uint64_t cpus, seed, threads_per_core;
 	struct {
 		uint64_t mhz;
-		uint64_t arch_capabilities;	  /* x86-64 */
+		uint64_t arch_capabilities, cat_classes; /* x86-64 */
 		uint64_t counter_mhz;		  /* arm64 and RISC-V */
 		uint64_t midr, ctr, clidr, isar0; /* arm64 */
 		struct cache_config l1i;	  /* only reported */

@@ -13,6 +13,8 @@
 #define HAS_ARCH_CAPABILITIES (1u << 29)
 #define HAS_INVARIANT_TSC (1u << 8)
 #define WAYS_IN_LEAF_4 7
+#define HAS_ALLOCATION (1u << 15)
+#define ALLOCATES_L3 (1u << 1)
 
 static void describe(const struct cache_config *cache, unsigned level, unsigned type,
 		     uint64_t sharers, struct cpuid *answer)
@@ -55,6 +57,15 @@ void cpuid_amend(const struct config *config, uint32_t leaf, uint32_t subleaf, s
 	case 7:
 		if (subleaf == 0)
 			answer->edx |= HAS_FLUSH_CMD | HAS_ARCH_CAPABILITIES;
+		if (subleaf == 0 && config->cpu.cat_classes)
+			answer->ebx |= HAS_ALLOCATION;
+		break;
+	case 0x10:
+		if (subleaf == 0 && config->cpu.cat_classes)
+			*answer = (struct cpuid){ .ebx = ALLOCATES_L3 };
+		if (subleaf == 1 && config->cpu.cat_classes)
+			*answer = (struct cpuid){ .eax = config->llc.ways - 1,
+						  .edx = config->cpu.cat_classes - 1 };
 		break;
 	case 0x15:
 		/* A crystal as fast as the core: the TSC and the APIC timer both count cycles. */

@@ -37,7 +37,8 @@ static bool is_upper(uint64_t address)
 static uint32_t line_for(const struct tlb *tlb, uint64_t address, bool huge)
 {
 	uint64_t page = tlb_page(address, huge);
-	uint64_t owner = is_upper(address) || !tlb->tables.arm ? 0 : tlb->tables.roots[0];
+	uint64_t owner = is_upper(address) || !tlb->tables.arm ? tlb->tables.nested
+							       : tlb->tables.roots[0];
 	uint64_t rest = ((page >> KEPT_BITS) + (owner << 16)) * 0x9e3779b97f4a7c15;
 
 	return rest >> (64 - LINE_NUMBER_BITS + KEPT_BITS) << KEPT_BITS | page % (1u << KEPT_BITS);
@@ -53,6 +54,36 @@ static bool is_global(const struct tlb *tlb, uint64_t address, uint64_t entry)
 	return is_upper(address) && (tlb->tables.arm || entry & X86_GLOBAL);
 }
 
+/* Where an address of a virtual machine is in the host's memory, and the last entry on the way. */
+struct located {
+	uint64_t address, entry;
+	bool huge;
+};
+
+static struct located locate(const struct tlb *tlb, const struct board *board, uint64_t address)
+{
+	struct located found = { .address = address, .huge = true };
+	unsigned shift = PAGE_BITS + tlb->tables.levels * INDEX_BITS;
+	uint64_t entry = tlb->tables.nested;
+
+	if (!entry)
+		return found;
+	do {
+		shift -= INDEX_BITS;
+		found.entry = entry_in(entry, address, shift);
+		if (!board->read(found.entry, &entry, sizeof(entry)) || !(entry & ENTRY_PRESENT))
+			return (struct located){};
+	} while (shift > PAGE_BITS && !(entry & X86_HUGE));
+	found.address = (entry & ENTRY_FRAME & -(1ull << shift)) + address % (1ull << shift);
+	found.huge = shift > PAGE_BITS;
+	return found;
+}
+
+static bool read_entry(const struct tlb *tlb, const struct board *board, uint64_t at, uint64_t *entry)
+{
+	return board->read(locate(tlb, board, at).address, entry, sizeof(*entry));
+}
+
 /* Where the tables cannot be read, the region has small pages and no table. */
 static struct region read_region(const struct tlb *tlb, const struct board *board, uint64_t address)
 {
@@ -62,12 +93,15 @@ static struct region read_region(const struct tlb *tlb, const struct board *boar
 
 	for (unsigned level = tables->levels; level > 1 && !region.huge; level--) {
 		region.entry = entry_in(entry, address, PAGE_BITS + (level - 1) * INDEX_BITS);
-		if (!board->read(region.entry, &entry, sizeof(entry)) || !(entry & ENTRY_PRESENT))
+		if (!read_entry(tlb, board, region.entry, &entry) || !(entry & ENTRY_PRESENT))
 			return (struct region){};
 		region.huge = tables->arm ? !(entry & ARM_TABLE) : entry & X86_HUGE;
 	}
 	region.table = region.huge ? 0 : entry & ENTRY_FRAME;
 	region.global = region.huge && is_global(tlb, address, entry);
+	region.frame = entry & ENTRY_FRAME & -(1ull << HUGE_BITS);
+	region.split = region.huge && !locate(tlb, board, region.frame).huge;
+	region.huge &= !region.split;
 	return region;
 }
 
@@ -98,18 +132,39 @@ static void fill_first(struct tlb *tlb, uint64_t page, bool global)
 	tlb->oldest = tlb->oldest + 1 < tlb->first_count ? tlb->oldest + 1 : 0;
 }
 
+/* In a virtual machine, each address on the way takes the last of its nested entries too. */
+static void visit(const struct tlb *tlb, const struct board *board, struct walk *walk, uint64_t at,
+		  bool is_entry)
+{
+	struct located found = locate(tlb, board, at);
+
+	if (found.entry)
+		walk->entries[walk->count++] = found.entry;
+	if (is_entry)
+		walk->entries[walk->count++] = found.address;
+}
+
 /* The tables above the last two are taken to be cached always. */
-static struct walk walk_to(struct tlb *tlb, const struct region *region, uint64_t address)
+static struct walk walk_to(struct tlb *tlb, const struct board *board, const struct region *region,
+			   uint64_t address, uint64_t *leaf)
 {
 	uint64_t *directory = &tlb->directories[(address >> HUGE_BITS) % TLB_DIRECTORIES];
+	uint64_t frame = region->frame + address % (1u << HUGE_BITS);
 	struct walk walk = { .walked = true };
 
-	if (region->huge || (region->table && *directory != region->tag))
-		walk.entries[walk.count++] = region->entry;
+	if (region->huge || region->split || (region->table && *directory != region->tag))
+		visit(tlb, board, &walk, region->entry, true);
 	if (region->table) {
+		uint64_t at = entry_in(region->table, address, PAGE_BITS);
+
 		*directory = region->tag;
-		walk.entries[walk.count++] = entry_in(region->table, address, PAGE_BITS);
+		visit(tlb, board, &walk, at, true);
+		if (is_upper(address) || tlb->tables.nested)
+			read_entry(tlb, board, at, leaf);
+		frame = *leaf & ENTRY_FRAME;
 	}
+	if (tlb->tables.nested && walk.count)
+		visit(tlb, board, &walk, frame, false);
 	return walk;
 }
 
@@ -124,11 +179,9 @@ struct walk tlb_fill(struct tlb *tlb, const struct board *board, const struct re
 	if (!slot) {
 		uint64_t entry = 0;
 
-		walk = walk_to(tlb, region, address);
-		if (region->table && is_upper(address))
-			board->read(walk.entries[walk.count - 1], &entry, sizeof(entry));
+		walk = walk_to(tlb, board, region, address, &entry);
 		slot = cache_fill(&tlb->second, TLB, by, line, ALL_WAYS, &evicted);
-		slot->dirty = region->huge ? region->global : is_global(tlb, address, entry);
+		slot->dirty = region->table ? is_global(tlb, address, entry) : region->global;
 		if (!slot->dirty && tlb->filled_count < cache_size(&tlb->second))
 			tlb->filled[tlb->filled_count++] = slot - tlb->second.slots;
 	}
@@ -166,6 +219,15 @@ void tlb_switch(struct tlb *tlb, const struct page_tables *tables)
 		flush_first(tlb, false);
 	else
 		tlb_flush(tlb, false);
+}
+
+void tlb_change_world(struct tlb *tlb, const struct page_tables *tables, bool flush)
+{
+	tlb->tables = *tables;
+	if (flush)
+		tlb_flush(tlb, true);
+	else
+		flush_first(tlb, true);
 }
 
 void tlb_flush_page(struct tlb *tlb, uint64_t address)

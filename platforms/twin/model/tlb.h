@@ -16,6 +16,7 @@
 
 struct page_tables {
 	uint64_t roots[2]; /* for the lower and the upper half; 0 until known */
+	uint64_t nested; /* in a virtual machine, the root that its own addresses go through */
 	unsigned levels;
 	bool arm;
 };
@@ -34,8 +35,10 @@ struct tlb {
 	/* What the upper tables say of 2 MiB. This only spares the emulator's reading them again.
 	 */
 	struct region {
-		uint64_t tag, entry, table; /* physical: its entry, and what that points to */
+		uint64_t tag, entry, table; /* its entry, and what that points to */
 		bool huge, global;
+		bool split; /* a virtual machine's huge page, on small pages of the host */
+		uint64_t frame;
 	} regions[TLB_REGIONS];
 	uint64_t directories[TLB_DIRECTORIES]; /* the tags of those that the CPU has cached */
 	uint64_t era;			       /* is in each tag */
@@ -45,7 +48,7 @@ struct tlb {
 struct walk {
 	bool walked; /* the second level missed too */
 	unsigned count;
-	uint64_t entries[2]; /* the physical addresses that it read, in order */
+	uint64_t entries[5]; /* the physical addresses that it read, in order */
 };
 
 bool tlb_init(struct tlb *tlb, const struct config *config);
@@ -57,6 +60,8 @@ struct walk tlb_fill(struct tlb *tlb, const struct board *board, const struct re
 /* Arm tags its entries with their process, and x86-64 without PCID drops all that are not global.
  */
 void tlb_switch(struct tlb *tlb, const struct page_tables *tables);
+/* Into or out of a virtual machine. The second level tags its entries, and keeps them. */
+void tlb_change_world(struct tlb *tlb, const struct page_tables *tables, bool flush);
 void tlb_flush(struct tlb *tlb, bool global_too);
 void tlb_flush_page(struct tlb *tlb, uint64_t address);
 

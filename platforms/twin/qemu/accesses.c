@@ -266,7 +266,7 @@ void accesses_watch_code(struct qemu_plugin_insn *insn, struct fetched *fetched)
 		if (line == fetched->line)
 			continue;
 		if (!same_page(line, fetched->line) &&
-		    !qemu_plugin_translate_vaddr(line / PAGE_LINES * PAGE_BYTES, &fetched->frame))
+		    !guest_translate(start, line / PAGE_LINES * PAGE_BYTES, &fetched->frame))
 			return;
 		fetched->line = line;
 		qemu_plugin_register_vcpu_insn_exec_cb(

@@ -76,6 +76,8 @@ void guest_set_register(unsigned cpu, unsigned index, uint64_t value);
 _Noreturn void guest_jump(uint64_t address);
 /* False if the instruction at @pc has no page at @address. */
 bool guest_translate(uint64_t pc, uint64_t address, uint64_t *physical);
+/* On this thread, in place of QEMU's walk, which knows no nested tables. NULL ends that. */
+void guest_translate_by(bool (*walk)(uint64_t address, uint64_t *physical));
 /* Address translation has changed on every CPU. */
 void guest_remap_everywhere(void);
 

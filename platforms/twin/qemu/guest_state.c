@@ -46,11 +46,18 @@ _Noreturn void guest_jump(uint64_t address)
 	qemu_plugin_set_pc(address);
 }
 
+static _Thread_local bool (*own_walk)(uint64_t address, uint64_t *physical);
+
+void guest_translate_by(bool (*walk)(uint64_t address, uint64_t *physical))
+{
+	own_walk = walk;
+}
+
 bool guest_translate(uint64_t pc, uint64_t address, uint64_t *physical)
 {
 	/* QEMU's walk of the page tables checks no permissions. */
 	return (is_kernel(pc) || !is_kernel(address)) &&
-	       qemu_plugin_translate_vaddr(address, physical);
+	       (own_walk ?: qemu_plugin_translate_vaddr)(address, physical);
 }
 
 /* QEMU wants an array for every access, and allocating one would cost more than the access. */

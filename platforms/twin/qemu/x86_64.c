@@ -7,6 +7,7 @@
 #include "guest.h"
 #include "x86_decode.h"
 #include "x86_step.h"
+#include "x86_svm.h"
 
 #define MSR_TSC 0x10
 #define TABLE_LEVELS 4
@@ -42,23 +43,30 @@ static bool in_long_mode(unsigned cpu, const struct site *site)
 
 static uint64_t read_pair(unsigned cpu)
 {
-	return guest_register(cpu, X86_RDX) << 32 | (uint32_t)guest_register(cpu, X86_RAX);
+	return guest_register(cpu, X86_RDX) << 32 | (uint32_t)svm_rax(cpu);
 }
 
 static void write_pair(unsigned cpu, uint64_t value)
 {
-	guest_set_register(cpu, X86_RAX, (uint32_t)value);
+	svm_set_rax(cpu, (uint32_t)value);
 	guest_set_register(cpu, X86_RDX, value >> 32);
+}
+
+static void amend_counter(unsigned cpu, bool user)
+{
+	uint64_t offset = svm_counter_offset();
+
+	write_pair(cpu, guest_counter(cpu, read_pair(cpu) - offset, user) + offset);
 }
 
 static void amend_user_counter(struct model *model, unsigned cpu)
 {
-	write_pair(cpu, guest_counter(cpu, read_pair(cpu), true));
+	amend_counter(cpu, true);
 }
 
 static void amend_kernel_counter(struct model *model, unsigned cpu)
 {
-	write_pair(cpu, guest_counter(cpu, read_pair(cpu), false));
+	amend_counter(cpu, false);
 }
 
 static void amend_msr(struct model *model, unsigned cpu)
@@ -131,7 +139,7 @@ static void before(struct model *model, unsigned cpu, const struct hook *hook)
 	struct site site;
 
 	memcpy(&site, hook->detail, sizeof(site));
-	if (!in_long_mode(cpu, &site))
+	if (!in_long_mode(cpu, &site) || svm_intercepts(cpu, site.operation))
 		return;
 	switch (site.operation) {
 	case X86_RDTSC:
@@ -163,6 +171,13 @@ static void before(struct model *model, unsigned cpu, const struct hook *hook)
 		if (is_kernel(site.address) && model_config(model)->core.width)
 			tlb_flush(model_tlb(model, cpu), true);
 		break;
+	case X86_VMRUN:
+		if (is_kernel(site.address))
+			svm_enter(model, cpu);
+		break;
+	case X86_AFTER_VMRUN:
+		svm_leave(model, cpu);
+		break;
 	case X86_HYPERCALL:
 		guest_hypercall(guest_register(cpu, X86_RDI), guest_register(cpu, X86_RSI),
 				guest_register(cpu, X86_RDX));
@@ -183,6 +198,10 @@ struct treatment arch_treat(const struct instruction *instruction)
 	site.end_offset = site.block_offset + instruction->address + instruction->length -
 			  instruction->block_address;
 	site.operation = x86_decode(instruction->bytes, instruction->length, &site.operand);
+	if (site.operation == X86_VMRUN && is_kernel(site.address) && !svm_inside())
+		svm_note_run(site.address + instruction->length);
+	if (svm_resumes_at(site.address))
+		site.operation = X86_AFTER_VMRUN;
 	switch (site.operation) {
 	case X86_OTHER:
 		return treatment;
@@ -203,6 +222,8 @@ struct treatment arch_treat(const struct instruction *instruction)
 		break;
 	case X86_WRMSR:
 	case X86_HYPERCALL:
+	case X86_VMRUN:
+	case X86_AFTER_VMRUN:
 		break;
 	default:
 		treatment.only_measuring = true;
@@ -221,5 +242,5 @@ struct page_tables arch_page_tables(unsigned cpu)
 {
 	uint64_t root = guest_register(cpu, X86_CR3) & arch_root_bits;
 
-	return (struct page_tables){ .roots = { root, root }, .levels = TABLE_LEVELS };
+	return (struct page_tables){ .roots = { root, root }, .levels = TABLE_LEVELS, .nested = svm_switch(root) };
 }

@@ -73,6 +73,8 @@ static enum x86_operation operation_of(const ZydisDecodedInstruction *decoded)
 		if (decoded->opcode != OPCODE_MOV_TO_CR)
 			return X86_OTHER;
 		return decoded->raw.modrm.reg == 3 ? X86_WRITE_CR3 : X86_REMAP;
+	case ZYDIS_MNEMONIC_VMRUN:
+		return X86_VMRUN;
 	case ZYDIS_MNEMONIC_PAUSE:
 		return X86_PAUSE;
 	case ZYDIS_MNEMONIC_NOP:

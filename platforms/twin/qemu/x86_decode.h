@@ -25,6 +25,8 @@ enum x86_operation {
 	X86_REMAP, /* any other that can change a translation */
 	X86_PAUSE,
 	X86_HYPERCALL,
+	X86_VMRUN,
+	X86_AFTER_VMRUN, /* whatever it is; the decoder cannot tell */
 };
 
 /* The general registers have the numbers of their encoding. */

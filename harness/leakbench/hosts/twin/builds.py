@@ -2,6 +2,7 @@
 """Recipes for what a twin needs: its kernel, the QEMU plugin and the initramfs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from leakbench import paths
@@ -47,8 +48,13 @@ def kernel(
     series: Mapping[str, Path] | None = None,
     source: Fingerprinted | None = None,
 ) -> Recipe:
-    own = [sources() / "kernel" / f"{name}.config" for name in ("base", machine.arch)]
-    return linux.image(ARCHES[machine.arch], [*own, *fragments], series or {}, source)
+    names = ["base", machine.arch, *["kvm"] * ("kvm" in machine.mechanisms)]
+    own = [sources() / "kernel" / f"{name}.config" for name in names]
+    recipe = linux.image(ARCHES[machine.arch], [*own, *fragments], series or {}, source)
+    if "kvm" not in names:
+        return recipe
+    # Its options change most objects, so sharing a workspace would rebuild both kernels in turn.
+    return replace(recipe, name=f"{recipe.name}-kvm", workspace=f"{recipe.workspace}-kvm")
 
 
 def plugin_header() -> Recipe:
