@@ -11,7 +11,7 @@ threads_per_core: 1
 
 cpu:
   # KVM takes this extension only from this vendor.
-  qemu: Haswell-v2,+clflushopt,+clwb,-erms,+svm,+npt,vendor=AuthenticAMD
+  qemu: Haswell-v2,+clflushopt,+clwb,-erms,+svm,+npt,vendor=AuthenticAMD,xlevel=0x8000001e
   brand: Haswell with SVM (a model of no real CPU)
   family: 6
   model: 63

@@ -13,6 +13,8 @@
 #define HAS_ARCH_CAPABILITIES (1u << 29)
 #define HAS_INVARIANT_TSC (1u << 8)
 #define WAYS_IN_LEAF_4 7
+#define HAS_SVM (1u << 2)
+#define HAS_TOPOLOGY (1u << 22)
 #define HAS_ALLOCATION (1u << 15)
 #define ALLOCATES_L3 (1u << 1)
 
@@ -52,6 +54,7 @@ void cpuid_amend(const struct config *config, uint32_t leaf, uint32_t subleaf, s
 		*answer = (struct cpuid){ .eax = DESCRIPTORS_IN_LEAF_4 };
 		break;
 	case 4:
+	case 0x8000001d:
 		amend_cache(config, subleaf, answer);
 		break;
 	case 7:
@@ -76,6 +79,11 @@ void cpuid_amend(const struct config *config, uint32_t leaf, uint32_t subleaf, s
 		break;
 	case 0x16:
 		*answer = (struct cpuid){ .eax = config->cpu.mhz, .ebx = config->cpu.mhz };
+		break;
+	case 0x80000001:
+		/* Only with this does Linux ask an AMD CPU for more of its caches than their size. */
+		if (answer->ecx & HAS_SVM)
+			answer->ecx |= HAS_TOPOLOGY;
 		break;
 	case 0x80000006:
 		answer->ecx = config->l2.size_kib << 16 | WAYS_IN_LEAF_4 << 12 | LINE_BYTES;

@@ -10,6 +10,7 @@
 #include "x86_svm.h"
 
 #define MSR_TSC 0x10
+#define CPUID_CLOCKS 0x15
 #define TABLE_LEVELS 4
 
 const char arch_name[] = "x86_64";
@@ -80,11 +81,26 @@ static void amend_msr(struct model *model, unsigned cpu)
 		write_pair(cpu, value);
 }
 
+/*
+ * Linux takes its clocks' rates from CPUID only on an Intel CPU, and cannot measure them here. KVM
+ * needs an AMD one. Linux asks for the vendor again once it has the rates, so it gets both.
+ */
+static void amend_vendor(uint32_t leaf, struct cpuid *answer)
+{
+	static const struct cpuid intel = { .ebx = 0x756e6547, .edx = 0x49656e69, .ecx = 0x6c65746e };
+	static bool has_rates;
+
+	has_rates |= leaf == CPUID_CLOCKS;
+	if (!leaf && !has_rates)
+		*answer = (struct cpuid){ answer->eax, intel.ebx, intel.ecx, intel.edx };
+}
+
 static void amend_cpuid(struct model *model, unsigned cpu)
 {
 	struct cpuid answer = { guest_register(cpu, X86_RAX), guest_register(cpu, X86_RBX),
 				guest_register(cpu, X86_RCX), guest_register(cpu, X86_RDX) };
 
+	amend_vendor(inputs[cpu].eax, &answer);
 	cpuid_amend(model_config(model), inputs[cpu].eax, inputs[cpu].ecx, &answer);
 	guest_set_register(cpu, X86_RAX, answer.eax);
 	guest_set_register(cpu, X86_RBX, answer.ebx);

@@ -80,9 +80,7 @@ def processor(machine: Machine, cpus: int) -> list[str]:
 
 def kernel_options(machine: Machine, cpus: int) -> list[str]:
     if isinstance(machine.cpu, X86Cpu):
-        # Linux believes CPUID's frequency only of an Intel CPU.
-        clock = [f"tsc_early_khz={machine.cpu.mhz * 1000}"] * machine.cpu.virtualises
-        return [*_X86_BOOT, f"possible_cpus={cpus}", *clock]
+        return [*_X86_BOOT, f"possible_cpus={cpus}"]
     return [*(_ARM_BOOT if isinstance(machine.cpu, ArmCpu) else _RISCV_BOOT)]
 
 
