@@ -4,7 +4,7 @@ export ZEBRAFIX_ENTRY="crypto_sign_ed25519_keypair crypto_sign_ed25519_seed_keyp
 
 build() {
     (cd "$SOURCE" && autoreconf -fi)
-    "$SOURCE/configure" --disable-asm --disable-shared
+    "$SOURCE/configure" --disable-asm --disable-shared --disable-pie
     make -j"$JOBS"
 }
 
