@@ -6,8 +6,6 @@ import statistics
 import sys
 from pathlib import Path
 
-from twin_error import NAME, command, probed
-
 import leakbench
 from leakbench import paths
 from leakbench.build.programs import BIN, CFLAGS
@@ -20,6 +18,7 @@ from leakbench.hosts.setup import Setup
 from leakbench.hosts.target import Target
 from leakbench.hosts.twin.target import TwinTarget
 from leakbench.plan.jobs import defense_trees
+from twin_error import NAME, command, probed
 
 RUNS = 5  # on silicon; the twin is deterministic
 Times = dict[tuple[str, int], float]
