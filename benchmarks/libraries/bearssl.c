@@ -31,7 +31,7 @@ int main(void)
 		    !br_rsa_i62_pkcs1_sign(BR_HASH_OID_SHA256, hash, 32, &rsa, signature) ||
 		    !br_rsa_i62_pkcs1_vrfy(signature, BITS / 8, BR_HASH_OID_SHA256, 32, &rsa_public,
 					   found) ||
-		    memcmp(found, hash, 32))
+		    memcmp(found, hash, 32) != 0)
 			return 1;
 	return 0;
 }

@@ -34,6 +34,7 @@ LIBRARIES = (
 FLAGS = "-std=gnu11 -D_GNU_SOURCE -I/run/qemu/include/plugins $(pkg-config --cflags glib-2.0)"
 DECODERS = ("libcapstone-dev", "libunicorn-dev", "libzydis-dev")
 TOOLS = ("clang-tidy", "libc6-dev", "libglib2.0-dev", *DECODERS, "valgrind")
+HEADERS = {"bearssl": "libbearssl-dev", "libsodium": "libsodium-dev", "mbedtls": "libmbedtls-dev"}
 FOREIGN = ("aarch64", "riscv64")
 CATALOG = Catalog([TOP])
 # By folder, the victim whose headers its sources include.
@@ -66,7 +67,13 @@ def tidy(source: Path):
     for arch in FOREIGN:
         if source.parts[0] == "tests" and arch in source.with_suffix("").parts:
             includes += f" --target={arch}-linux-gnu"
+    if source.is_relative_to("tests/defenses/zebrafix"):
+        includes += " -I/run/src/defenses/compiler/zebrafix/include"
     read = {}
+    if source.is_relative_to("benchmarks/libraries"):
+        headers = debian.binaries(ARCHES["x86_64"], [HEADERS[source.stem]], development=True)
+        read["/run/library"] = headers.ensure()
+        includes += " -isystem /run/library/usr/include -isystem /run/library/usr/include/bearssl"
     if victim := VICTIMS.get(TOP / source.parent):
         for folder in (victim.folder, victim.build.checkout and victim.build.checkout.path):
             includes += f" -I/run/src/{folder.relative_to(TOP)}" if folder else ""

@@ -32,8 +32,10 @@ APART uint64_t raw(uintptr_t doubled)
 /* The block's first word has a counter's low bits in both modes. */
 ZEBRAFIX_SKIP void print_counter(void)
 {
+	/* The one signal comes at a known point. NOLINTBEGIN(bugprone-signal-handler) */
 	printf("%lx\n", raw((uintptr_t)&variable << 1));
 	fflush(stdout);
+	/* NOLINTEND(bugprone-signal-handler) */
 }
 
 ZEBRAFIX void store(int signal)

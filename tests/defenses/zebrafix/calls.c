@@ -42,7 +42,7 @@ APART int twice(int x)
 
 APART long first(const char *text)
 {
-	return *text;
+	return (unsigned char)*text;
 }
 
 APART int seven(void)
@@ -78,12 +78,13 @@ ZEBRAFIX long run(long n, long *results)
 
 		counter.class->add(&counter, bytes, sizeof(bytes) - n);
 		*results++ = counter.class->get(&counter);
+		/* NOLINTNEXTLINE(clang-diagnostic-deprecated-non-prototype) */
 		*results++ = unprototyped[(n + i) % 2](21);
 	}
-	text[0] += n;
-	*results++ = ((char (*)(uintptr_t, int))other)((uintptr_t)text, 5);
+	text[0] += (char)n;
+	*results++ = ((unsigned char (*)(uintptr_t, int))other)((uintptr_t)text, 5);
 	fill(heap, n, 20);
-	*results++ = heap[19];
+	*results++ = (unsigned char)heap[19];
 	release(heap);
 	return many(n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, n + 9, n + 10, -n,
 		    text, n + 0.5, -300 * n);

@@ -30,7 +30,7 @@ static struct {
 	  21,
 	  1025,
 	  { { .real = -8.125 }, { .bytes = "ab" } },
-	  "text" + 1,
+	  &"text"[1],
 	  (void *)0x1234 };
 static _Thread_local long double own = 4.75L;
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The C library's input, output and mutexes, on protected memory. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <errno.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -19,7 +21,7 @@ static struct {
 	pthread_mutex_t recursive;
 	long after;
 } guarded = { 1, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP, 2 };
-static long results[20], count;
+static long results[32], count;
 
 struct request {
 	uintptr_t address;
@@ -71,7 +73,7 @@ APART void transfer(int from, int to, FILE *file, int digit)
 	say(got[0] + got[1] * got[11] + 1000 * got[12]);
 	say(read(-1, got, 5) + 10 * (errno == EBADF) + got[1]);
 	say(fwrite(sent + 1, 2, 5, file));
-	rewind(file);
+	say(fseek(file, 0, SEEK_SET));
 	say(fread(got, 5, 4, file));
 	say(got[0] + got[9] * got[12]);
 }
@@ -103,11 +105,13 @@ ZEBRAFIX void run(int from, int to, FILE *file, int digit)
 int main(int argc, char **argv)
 {
 	int ends[2];
+	FILE *file = tmpfile();
 
 	(void)argv;
-	if (pipe(ends))
-		return 1;
-	run(ends[0], ends[1], tmpfile(), argc);
+	if (!file || pipe(ends))
+		abort();
+	run(ends[0], ends[1], file, argc);
+	fclose(file);
 	for (int i = 0; i < count; i++)
 		printf("%ld\n", results[i]);
 	return 0;
