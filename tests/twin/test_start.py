@@ -32,6 +32,7 @@ def test_work_left_by_boot_and_installation_is_not_measured(
         for _ in range(10):
             host.run(f"sleep {1 - WATCHED_SECONDS}", timeout=60)
             later.append(readings(host, "pauses")["longest-ns"])
+    # Only those from five seconds on count, so that no leftover work raises the bound.
     assert first["longest-ns"] < 2 * max(later[4:])
 
 
