@@ -11,4 +11,5 @@ params:
   scope:
     same-process: {}
     cross-process: {}
+    cross-vm: {needs: [kvm], arches: [x86_64], dedicated: true, trial_seconds: {modelled: 0.01}}
 trial_seconds: {measured: 0.00001, modelled: 0.0003}

@@ -12,6 +12,8 @@ params:
     same-process: {}
     cross-process: {}
     smt-sibling: {needs: [smt], cpus: 2}
+    # The shared line stands for a page that the host has deduplicated.
+    cross-vm: {needs: [kvm], arches: [x86_64], dedicated: true, cpus: 3}
   reset:
     flush: {needs: [flush], implied: true}
     evict: {}

@@ -24,6 +24,7 @@ static const char *const scope_names[] = {
 	[CROSS_PROCESS] = "cross-process",
 	[SMT_SIBLING] = "smt-sibling",
 	[CROSS_CORE] = "cross-core",
+	[CROSS_VM] = "cross-vm",
 };
 
 const char *scope_name(enum scope scope)
@@ -33,11 +34,12 @@ const char *scope_name(enum scope scope)
 
 static enum scope parse_scope(const char *text)
 {
-	for (enum scope scope = SAME_PROCESS; scope <= CROSS_CORE; scope++)
+	for (enum scope scope = SAME_PROCESS; scope <= CROSS_VM; scope++)
 		if (strcmp(text, scope_names[scope]) == 0)
 			return scope;
 	errx(EXIT_USAGE,
-	     "--scope is same-process, cross-process, smt-sibling or cross-core, not '%s'", text);
+	     "--scope is same-process, cross-process, smt-sibling, cross-core or cross-vm, "
+	     "not '%s'", text);
 }
 
 static uint64_t parse_number(const char *name, const char *text, uint64_t least, uint64_t most)
@@ -106,7 +108,7 @@ struct options parse_options(int argc, char **argv)
 		errx(EXIT_USAGE, "--trials and --seed are required; usage: " USAGE);
 	if (at + 1 < argc)
 		options.victim_command = &argv[at + 1];
-	else if (options.scope != SAME_PROCESS)
+	else if (options.scope != SAME_PROCESS && options.scope != CROSS_VM)
 		errx(EXIT_USAGE, "--scope %s needs the victim's command after --",
 		     scope_name(options.scope));
 	return options;

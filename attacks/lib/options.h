@@ -8,6 +8,7 @@ enum scope {
 	CROSS_PROCESS,
 	SMT_SIBLING,
 	CROSS_CORE,
+	CROSS_VM,
 };
 
 struct options {

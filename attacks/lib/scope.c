@@ -4,7 +4,6 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "child.h"
 #include "cpu.h"
@@ -12,29 +11,14 @@
 #include "plant.h"
 #include "secret.h"
 #include "shuffle.h"
+#include "status.h"
 
-/* Long enough to outlast a trial, so that siblings stay out of the kernel and its cache lines. */
-#define SIBLING_SPINS 20000
 #define SECRET_STREAM 0x7365637265747321
 
 static struct mailbox *mailbox;
 static bool separate;
 static size_t bytes_taken;
 static uint64_t chance;
-
-static int create_mailbox(void)
-{
-	int file = memfd_create("leakbench", MFD_CLOEXEC);
-
-	if (file < 0 || ftruncate(file, sizeof(*mailbox)))
-		err(EXIT_FAILURE, "cannot create the shared memory");
-	mailbox = mmap(NULL, sizeof(*mailbox), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
-		       file, 0);
-	if (mailbox == MAP_FAILED)
-		err(EXIT_FAILURE, "cannot map the shared memory");
-	mailbox->magic = MAILBOX_MAGIC;
-	return file;
-}
 
 static void await_victim(void)
 {
@@ -49,20 +33,24 @@ static int victim_cpu_for(enum scope scope, int cpu)
 	return scope == SMT_SIBLING ? sibling_of(cpu) : cpu;
 }
 
-struct target scope_open(const struct options *options)
+/* In a guest, whose host has made the mailbox and started the victim in another. */
+static struct table join_victim(void)
 {
-	int cpu = options->cpu < 0 ? last_allowed_cpu() : options->cpu;
-	int victim_cpu = victim_cpu_for(options->scope, cpu);
+	mailbox = mailbox_from_input();
+	if (!mailbox)
+		errx(EXIT_USAGE, "--scope cross-vm is for a guest that leakbench-pair started");
+	await_victim();
+	return mailbox->table;
+}
+
+static struct table start_victim(const struct options *options, int victim_cpu)
+{
 	struct table table;
 	int file;
 
-	bytes_taken = secret_bytes();
-	chance = options->seed ^ SECRET_STREAM;
-	pin_to(cpu);
-	file = create_mailbox();
-	separate = options->scope != SAME_PROCESS;
+	mailbox = mailbox_create(&file);
 	if (separate) {
-		mailbox->spins = options->scope == SMT_SIBLING ? SIBLING_SPINS : 0;
+		mailbox->spins = options->scope == SMT_SIBLING ? PARALLEL_SPINS : 0;
 		child_start(options->victim_command, victim_cpu, file, options->timeout);
 		await_victim();
 		table = mailbox->table;
@@ -73,6 +61,20 @@ struct target scope_open(const struct options *options)
 		child_inside = false;
 	}
 	close(file);
+	return table;
+}
+
+struct target scope_open(const struct options *options)
+{
+	int cpu = options->cpu < 0 ? last_allowed_cpu() : options->cpu;
+	int victim_cpu = victim_cpu_for(options->scope, cpu);
+	struct table table;
+
+	bytes_taken = secret_bytes();
+	chance = options->seed ^ SECRET_STREAM;
+	pin_to(cpu);
+	separate = options->scope != SAME_PROCESS;
+	table = options->scope == CROSS_VM ? join_victim() : start_victim(options, victim_cpu);
 	if (!table.bytes || table.offset > SHARED_BYTES ||
 	    table.bytes > SHARED_BYTES - table.offset)
 		errx(EXIT_FAILURE, "the victim's table is empty or outside the shared memory");
@@ -129,5 +131,6 @@ void scope_close(void)
 	child_expect_exit();
 	mailbox->finished = true;
 	give_turn(mailbox, VICTIM);
-	child_wait();
+	if (!mailbox->polled)
+		child_wait();
 }

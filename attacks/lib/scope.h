@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Runs the victim where --scope says: in this process or in another, on any CPU. */
+/* Runs the victim where --scope says: in this process, in another, or in another guest. */
 #pragma once
 
 #include "attack.h"

@@ -12,4 +12,5 @@ params:
     same-process: {}
     cross-process: {}
     smt-sibling: {needs: [smt], cpus: 2}
+    cross-vm: {needs: [kvm], arches: [x86_64], dedicated: true, trial_seconds: {modelled: 0.01}}
 trial_seconds: {measured: 0.00001, modelled: 0.0005}

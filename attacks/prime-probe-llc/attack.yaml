@@ -16,6 +16,7 @@ channels: 1
 params:
   scope:
     cross-core: {}
+    cross-vm: {needs: [kvm], trial_seconds: {modelled: 0.02}}
   search:
     huge: {implied: true}
     blind: {needs: [flush], trial_seconds: {measured: 0.002, modelled: 0.03}}

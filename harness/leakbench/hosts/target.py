@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+from leakbench.build import guests
 from leakbench.build import kernel as linux
 from leakbench.build.arch import Arch
 from leakbench.build.recipe import Fingerprinted, Recipe
@@ -82,6 +83,10 @@ class Target(ABC):
         """Trees that hold the owners' kernel modules, built for the kernel of `setup`."""
         return []
 
+    def guests(self, setup: Setup) -> list[Recipe]:
+        """Trees that run KVM guests with the series and the boot parameters of `setup`."""
+        return []
+
     def tool(self, name: str) -> str:
         """Where the user's own installation is. Without one, `obstacle` has said so."""
         raise KeyError(name)
@@ -132,6 +137,12 @@ class KernelTarget(Target):
     ) -> Recipe: ...
 
     def kernel(self, setup: Setup) -> Recipe:
+        return self._kernel(setup, guest=False)
+
+    def guests(self, setup: Setup) -> list[Recipe]:
+        return guests.trees(self._kernel(setup, guest=True), setup.boot)
+
+    def _kernel(self, setup: Setup, *, guest: bool) -> Recipe:
         shared = [each for each in self._shared if each.suits(self.arch.name)]
         chosen = shared if setup.kernel == "shared" else setup.defenses
         parts: dict[str, tuple[Path, Kernel]] = {}
@@ -145,8 +156,8 @@ class KernelTarget(Target):
             if (baseline := owner.kernel.baseline) and not setup.defenses:
                 parts[f"{owner.name}-baseline"] = (owner.folder, baseline)
                 source = baseline.source or source
-        if (key := (str(source), *parts)) not in self._kernels:
-            recipe = self.build_kernel(
+        if (key := (str(guest), str(source), *parts)) not in self._kernels:
+            recipe = (guests.kernel if guest else self.build_kernel)(
                 [folder / its.config for folder, its in parts.values() if its.config],
                 {
                     name: folder / its.patches

@@ -36,16 +36,15 @@ def _study(catalog: Catalog, claim: Claim) -> Study:
         "defenses": [name for name in claim.defenses if name != claim.baseline],
         "kernel": "alone" if claim.params.get("kernel") == "alone" else "shared",
         "boot": str(claim.params.get("boot", "")).split(),
+        "victims": [claim.params["victim"]] if "victim" in claim.params else [],
     }
     if claim.workload:
-        own = {"workloads": [claim.workload], "baseline": claim.baseline}
+        scope = claim.params.get("scope", "host")
+        own = {"workloads": [claim.workload], "baseline": claim.baseline, "scope": scope}
         return OverheadStudy.model_validate(fields | own)
     attack = catalog.attacks[claim.attack or ""]
     params = {name: [value] for name, value in claim.params.items() if name in attack.params}
-    victims = [claim.params["victim"]] if "victim" in claim.params else []
-    return LeakageStudy.model_validate(
-        fields | {"attacks": [attack.name], "params": params, "victims": victims}
-    )
+    return LeakageStudy.model_validate(fields | {"attacks": [attack.name], "params": params})
 
 
 def places(catalog: Catalog, claim: Claim) -> list[str]:
@@ -96,5 +95,6 @@ def _alike(catalog: Catalog, claim: Claim) -> Iterator[Study]:
             {*wanted.subjects} <= {*each.subjects}
             and {*wanted.defenses} <= {*each.defenses}
             and (each.kernel, each.boot) == (wanted.kernel, wanted.boot)
+            and each.uses_guests == wanted.uses_guests
         ):
             yield each

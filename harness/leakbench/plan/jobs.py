@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from leakbench.build import programs
+from leakbench.build import guests, programs
 from leakbench.build.recipe import Recipe
+from leakbench.catalog.experiments import CROSS_VM, GUEST
 from leakbench.catalog.index import Catalog
 from leakbench.catalog.manifests import (
     Attack,
@@ -39,7 +40,9 @@ REPETITIONS = {
 }
 # An attack that works in a process or not, by chance, passes for stopped once in 4**5 rows at most.
 ATTACK_REPLICATES = 5
+GUEST_SECONDS = {"measured": 1, "modelled": 20}  # to boot one
 UNPATCHED = "unpatched"
+_KVM = Demands(needs=["kvm"], arches=["x86_64"], dedicated=True)
 
 
 def _digest(value: object) -> str:
@@ -57,6 +60,22 @@ def defense_trees(target: Target, setup: Setup) -> list[Recipe]:
     return [programs.base(target.arch), *own, *target.modules(setup, setup.defenses)]
 
 
+def _attack_script(attack: Attack, params: dict[str, str], setup: Setup, options: str) -> str:
+    scope = params.get("scope", "same-process")
+    commands = {"attacker": f"{programs.BIN}/attacker {options}", "victim": f"{programs.BIN}/victim"}
+    attacker, victim = setup.launcher("attacker"), setup.launcher("victim")
+    if scope == CROSS_VM:
+        # A launcher is the host's means, so it gets the whole guest.
+        first, second = (shlex.join([guests.RUN, "--mailbox", its]) for its in commands.values())
+        apart = any(each.cpus > 1 for each in (attack, *attack.choices(params)))
+        sides = [f"{attacker} {first}", f"{victim} {second}"]
+        return shlex.join([guests.PAIR, "apart" if apart else "together", *sides])
+    # A victim in the attacker's process is launched with it.
+    launcher = f"{attacker} {victim if scope == 'same-process' else ''}"
+    script = f"{launcher} {commands['attacker']}".strip()
+    return f"{script} -- {victim} {commands['victim']}" if attack.victim else script
+
+
 class JobMaker:
     def __init__(self, catalog: Catalog, request: Request, target: Target) -> None:
         self._catalog, self._request, self._target = catalog, request, target
@@ -69,6 +88,8 @@ class JobMaker:
         demands: list[Demands] = [subject, victim] if victim else [subject]
         if isinstance(subject, Attack):
             demands += subject.choices(comparison.params)
+        elif comparison.params.get("scope") == GUEST:
+            demands.append(_KVM)
         # One CPU count for the whole comparison, or the baseline would be another machine.
         stacks = [comparison.against, *comparison.stacks]
         everyone = [*demands, *(each for stack in stacks for each in stack)]
@@ -126,7 +147,7 @@ class JobMaker:
             victim=comparison.victim or "",
             variant=setup.variant,
             group=f"{self._target.name} {comparison.key}",
-            reference=comparison.victim and f"{self._target.name} {comparison.reference.key}",
+            reference=comparison.reference and f"{self._target.name} {comparison.reference.key}",
             baseline=comparison.against_name or _baseline_name(setup),
             stands_in=bool(setup.defenses) and setup.defenses == comparison.against,
             unsupported=unsupported,
@@ -168,13 +189,10 @@ class JobMaker:
         trials = self._trials(attack)
         options = {"trials": str(trials), "seed": str(self._seed(test)), **params}
         words = shlex.join(word for key, value in options.items() for word in (f"--{key}", value))
-        # A victim in the attacker's process is launched with it.
-        inside = params.get("scope", "same-process") == "same-process"
-        launcher = f"{setup.launcher('attacker')} {setup.launcher('victim') if inside else ''}"
-        script = f"{launcher} {programs.BIN}/attacker {words}".strip()
-        script += f" -- {setup.launcher('victim')} {programs.BIN}/victim" if victim else ""
+        script = _attack_script(attack, params, setup, words)
         slower = (each.trial_seconds.get(self._evidence, 0) for each in attack.choices(params))
         seconds = trials * max([attack.trial_seconds.get(self._evidence, 0.001), *slower])
+        seconds += (params.get("scope") == CROSS_VM) * 2 * GUEST_SECONDS[self._evidence]
         planned = {"trials": trials, "events": attack.events and attack.events.name}
         test = test.model_copy(update=planned | {"script": script, "seconds": seconds})
         owners: list[Attack | Victim] = [attack, victim] if victim else [attack]
@@ -184,7 +202,12 @@ class JobMaker:
                 setup, programs.traced(self._target.arch, attack, victim, setup.defenses), [test]
             )
         tree = programs.attack(self._target.arch, attack, victim, setup.defenses)
-        return self._job(setup, [tree, *self._target.modules(setup, owners)], [test], settings)
+        trees = [tree, *self._target.modules(setup, owners)]
+        trees += self._guests(setup, [*owners, *attack.choices(params)])
+        return self._job(setup, trees, [test], settings)
+
+    def _guests(self, setup: Setup, demands: list[Demands]) -> list[Recipe]:
+        return self._target.guests(setup) if any("kvm" in each.needs for each in demands) else []
 
     def _runs(self, workload: Workload) -> int:
         asked = self._request.repetitions
@@ -203,11 +226,12 @@ class JobMaker:
         """The jobs of one of `sides`, the first of which is the baseline."""
         baseline, first = sides[0]
         live = self._evidence == "measured" and workload.compared and workload.takes_turns
+        in_guest = test.params.get("scope") == GUEST
         # Each defense that takes turns brings its own runs of the baseline.
         concerned = (
             [its for its, each in sides if not each.unsupported] if test is first else [setup]
         )
-        turns = live and not first.unsupported
+        turns = live and not (first.unsupported or in_guest)
         turns &= not any(
             each.changes_host for its in [baseline, *concerned] for each in its.defenses
         )
@@ -218,6 +242,7 @@ class JobMaker:
             controls = [True] if turns else [False, True]
 
         trees = workloads.trees(self._target, workload, victim, baseline, setup, turns=turns)
+        trees += self._guests(setup, [_KVM if in_guest else workload])
         settings = (*workload.settings, *(victim.settings if victim else []))
         for control, replicate in product(controls, range(self._runs(workload))):
             this = {"replicate": replicate, "control": control, "compared": workload.compared}
@@ -235,7 +260,10 @@ class JobMaker:
         self, workload: Workload, name: str, baseline: Setup, setup: Setup, run: Test
     ) -> Test:
         benchmark, target = workload.benchmarks[name], self._target
-        script = workloads.script(target, workload, name, setup)
+        in_guest = run.params.get("scope") == GUEST
+        script = (workloads.script_in_guest if in_guest else workloads.script)(
+            target, workload, name, setup
+        )
         if turns := run.paired == "turns":
             script = workloads.script_in_turns(
                 target, workload, name, baseline, setup, self._seed(run)
@@ -245,7 +273,8 @@ class JobMaker:
             "output": benchmark.output,
             "averaged": benchmark.averaged,
             "script": script,
-            "seconds": benchmark.seconds.get(self._evidence, 2) * (1 + turns),
+            "seconds": benchmark.seconds.get(self._evidence, 2) * (1 + turns)
+            + in_guest * GUEST_SECONDS[self._evidence],
             "outside": bool(workload.tool),
         }
         return run.model_copy(update=planned)

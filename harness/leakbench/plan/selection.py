@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from leakbench import paths
-from leakbench.catalog.experiments import LeakageStudy, OverheadStudy, Study, spelt_out
+from leakbench.catalog.experiments import GUEST, LeakageStudy, OverheadStudy, Study, spelt_out
 from leakbench.catalog.index import Catalog, check_name
 from leakbench.catalog.manifests import Attack, Defense, Workload
 from leakbench.errors import BadInput
@@ -31,9 +31,10 @@ class Comparison:
         return "+".join(f"{each.name}:{each.variant}".removesuffix(":") for each in self.against)
 
     @property
-    def reference(self) -> "Comparison":
+    def reference(self) -> "Comparison | None":
         """The same attack on its own victim, which has to leak for another's silence to count."""
-        return replace(self, stacks=[], victim=None)
+        other = self.victim and isinstance(self.subject, Attack)
+        return replace(self, stacks=[], victim=None) if other else None
 
     @property
     def key(self) -> str:
@@ -63,7 +64,7 @@ def comparisons(catalog: Catalog, request: Request, target: Target) -> list[Comp
     found = [part for each in _named_defenses(found, asked, named) for part in _by_kernel(each)]
     if request.victims and not request.attacks:
         found = [each for each in found if not _blind_to_defense(each)]
-    return _merge(iter([*(each.reference for each in found if each.victim), *found]))
+    return _merge(iter([*(each.reference for each in found if each.reference), *found]))
 
 
 def _blind_to_defense(comparison: Comparison) -> bool:
@@ -132,7 +133,7 @@ def _named_victims(catalog: Catalog, request: Request, found: list[Comparison]) 
     kept = [each for each in found if request.workloads and isinstance(each.subject, Workload)]
     for name in dict.fromkeys(request.victims):
         check_name(name, catalog.victims, "victim", "--victim")
-        planned = [each for each in found if each.victim == name]
+        planned = [each for each in found if each.victim == name and each.reference]
         attacks = request.attacks or catalog.victims[name].attacks
         if attacks and not planned:
             planned += _expand(catalog, LeakageStudy(attacks=attacks, victims=[name]))
@@ -156,8 +157,13 @@ def _expand(catalog: Catalog, study: Study) -> Iterator[Comparison]:
     if isinstance(study, OverheadStudy):
         against = catalog.stack(study.baseline, "baseline")
         baseline = baseline.suited_to(against)
-        for name in study.workloads:
-            yield Comparison(catalog.workloads[name], {}, baseline, list(stacks), against=against)
+        where = {"scope": GUEST} if study.scope == GUEST else {}
+        for workload in (catalog.workloads[name] for name in study.workloads):
+            if study.victims and not workload.victim:
+                raise BadInput(f"{workload.name} is linked with no victim; leave `victims` out")
+            for name in study.victims or [None]:
+                linked = None if name == workload.victim else name
+                yield Comparison(workload, where, baseline, list(stacks), linked, against)
     elif isinstance(study, LeakageStudy):
         for attack in (catalog.attacks[name] for name in spelt_out(study.attacks, catalog.attacks)):
             if study.victims and not attack.victim:

@@ -3,8 +3,9 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 
-from leakbench.build import programs
+from leakbench.build import guests, programs
 from leakbench.build.recipe import Recipe
 from leakbench.catalog.manifests import Defense, Victim, Workload
 from leakbench.formats import metrics
@@ -86,6 +87,12 @@ def script(target: Target, workload: Workload, name: str, setup: Setup, side: st
     stopwatch = f"{programs.BIN}/{programs.STOPWATCH} /tmp/.elapsed"
     said = f"printf '\\n{metrics.ELAPSED} %s %s\\n' {name} $(cat /tmp/.elapsed) >&2"
     return f"{exports}{launcher} {stopwatch} {command} && {said}"
+
+
+def script_in_guest(target: Target, workload: Workload, name: str, setup: Setup) -> str:
+    """A launcher is the host's means, so it gets the whole guest."""
+    inside = script(target, workload, name, replace(setup, defenses=()))
+    return f"{setup.launcher('workload')} {guests.RUN} {shlex.quote(inside)}"
 
 
 def script_in_turns(

@@ -165,6 +165,16 @@ def findings(survey: Survey, host: HostFile, kernels: int = 1) -> list[Check]:
     ]
 
 
+def _no_kvm(survey: Survey) -> str | None:
+    if not {"vmx", "svm"} & {*survey.cpu_flags}:
+        return "cannot run virtual machines; use an x86 host, with VT-x turned on in its firmware"
+    # A trial kernel keeps only the modules that are loaded now.
+    drivers = ("kvm_intel", "kvm_amd")
+    if not any(its in survey.modules or f"CONFIG_{its.upper()}=y" in survey.config for its in drivers):
+        return "has not loaded KVM; run on the host: modprobe kvm_intel"
+    return None
+
+
 def lacking(survey: Survey, host: HostFile) -> dict[str, str]:
     """Mechanisms that the host lacks, each with the reason and the fix.
 
@@ -181,6 +191,8 @@ def lacking(survey: Survey, host: HostFile) -> dict[str, str]:
         lacks["prefetch-control"] = f"{host.name}: {control.found}. {control.fix}"
     if not host.twin and (cat := checks_cat.allocation(survey)).fix:
         lacks["cat"] = f"{host.name}: CAT: {cat.found}. {cat.fix}"
+    if not host.twin and (why := _no_kvm(survey)):
+        lacks["kvm"] = f"{host.name} {why}"
     if host.twin:
         machines = Catalog().machines
         check_name(host.twin, machines, "machine", f"{host.path}: twin")

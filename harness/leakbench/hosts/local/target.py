@@ -71,6 +71,8 @@ class LocalTarget(Target):
                 return f"{each.name} {each.hazard}, so local never runs it; {elsewhere}"
             if isinstance(each, Fixture) and each.modules:
                 return f"loads a kernel module, which local never does; {elsewhere}"
+            if "kvm" in each.needs:
+                return f"runs virtual machines, which local never does; {elsewhere}"
         if setup.baseline_boot or setup.kernel == "alone":
             return f"needs another kernel or boot parameters; {elsewhere}"
         if any(each.dedicated or getattr(each, "settings", None) for each in demands):

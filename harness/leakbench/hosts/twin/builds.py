@@ -2,11 +2,10 @@
 """Recipes for what a twin needs: its kernel, the QEMU plugin and the initramfs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from leakbench import paths
-from leakbench.build import debian, root
+from leakbench.build import debian, guests, root
 from leakbench.build import kernel as linux
 from leakbench.build.arch import ARCHES
 from leakbench.build.recipe import Fingerprinted, Recipe
@@ -48,13 +47,10 @@ def kernel(
     series: Mapping[str, Path] | None = None,
     source: Fingerprinted | None = None,
 ) -> Recipe:
-    names = ["base", machine.arch, *["kvm"] * ("kvm" in machine.mechanisms)]
-    own = [sources() / "kernel" / f"{name}.config" for name in names]
-    recipe = linux.image(ARCHES[machine.arch], [*own, *fragments], series or {}, source)
-    if "kvm" not in names:
-        return recipe
-    # Its options change most objects, so sharing a workspace would rebuild both kernels in turn.
-    return replace(recipe, name=f"{recipe.name}-kvm", workspace=f"{recipe.workspace}-kvm")
+    if "kvm" in machine.mechanisms:
+        return guests.kernel(fragments, series or {}, source)
+    own = [sources() / "kernel" / f"{name}.config" for name in ("base", machine.arch)]
+    return linux.image(ARCHES[machine.arch], [*own, *fragments], series or {}, source)
 
 
 def plugin_header() -> Recipe:
