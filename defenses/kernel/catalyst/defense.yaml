@@ -11,11 +11,14 @@ programs:
   catalyst-selftest:
     sources:
       - lib/catalyst.c
+      - selftests/guests.c
       - selftests/lifetimes.c
       - selftests/main.c
       - selftests/mappings.c
       - selftests/pinning.c
       - selftests/process.c
+      - selftests/timing.c
+      - selftests/vmm.c
     cflags: [-pthread]
 protect: {include: lib, sources: [lib/catalyst.c, lib/protect.c]}
 check: |

@@ -75,7 +75,8 @@ const char *catalyst_strerror(int error)
 	case EDQUOT:
 		return "more secure pages than the quota; map fewer, or raise catalyst.quota";
 	case ENOSPC:
-		return "all secure pages are taken; try later, or raise catalyst.ways";
+		return "all secure pages are taken; try later, or raise catalyst.ways, or in a "
+		       "guest catalyst.pages";
 	case EXDEV:
 		return "a thread may run on another socket; confine the process to that of CPU 0";
 	case EIO:

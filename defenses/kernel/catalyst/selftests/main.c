@@ -51,6 +51,10 @@ int main(int argc, char **argv)
 	run(mappings, wanted);
 	run(lifetimes, wanted);
 	run(pinning, wanted);
+	if (access("/dev/kvm", F_OK))
+		puts("# there is no KVM, so no guest is tried");
+	else
+		run(guests, wanted);
 	printf("1..%d\n", tests);
 	return failures != 0;
 }

@@ -21,7 +21,7 @@ struct test {
 	bool (*passes)(void);
 };
 
-extern const struct test mappings[], lifetimes[], pinning[];
+extern const struct test mappings[], lifetimes[], pinning[], guests[];
 
 /* Each of these ends the process if it fails. */
 void must(bool succeeded, const char *what);
