@@ -5,7 +5,7 @@ boot_id: typical
 release: 6.12-amd64
 cmdline: ro quiet
 config: "CONFIG_X86_64=y\n"
-modules: []
+modules: [kvm_intel]
 programs: [flock, setsid, unshare, chroot, tar, mkinitramfs]
 tools_found: []
 free_megabytes: {}
@@ -14,7 +14,7 @@ cpu_description: Intel Core i7-10700
 cpu_vendor: GenuineIntel
 cpu_family: 6
 cpu_model: 0xA5
-cpu_flags: [constant_tsc, flush_l1d]
+cpu_flags: [constant_tsc, flush_l1d, vmx]
 virtual: false
 topology:
   cores: [[0, 8], [1, 9], [2, 10], [3, 11], [4, 12], [5, 13], [6, 14], [7, 15]]

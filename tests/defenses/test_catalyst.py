@@ -29,7 +29,7 @@ def test_more_ways_give_more_pages(boot_with, selftest):
 @pytest.mark.parametrize(
     ("machine", "options", "reason"),
     [
-        ("comet-lake", [], "no Intel L3 CAT"),
+        ("comet-lake", [], "no L3 CAT"),
         ("haswell-ep", ["catalyst.ways=19"], "leave 2 ways to others"),
     ],
 )

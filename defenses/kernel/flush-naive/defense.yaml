@@ -2,7 +2,7 @@ format: 1
 name: flush-naive
 summary: Empties the L1 data cache whenever a CPU changes to another process.
 stops:
-  evict-reload-l1: &apart {scope: [cross-process]}
+  evict-reload-l1: &apart {scope: [cross-process, cross-vm]}
   prime-probe-l1: *apart
 needs: [l1d]
 kernel: {patches: patches, config: flush-naive.config, shared: true}

@@ -226,9 +226,7 @@ class Catalog:
 
     def _check_leakage(self, study: LeakageStudy, where: str) -> None:
         named = [name for name in study.defenses if name != EVERY]
-        self._check_study(Study(defenses=named, machines=study.machines), where)
-        for name in study.victims:
-            check_name(name, self.victims, "victim", f"{where}.victims")
+        self._check_study(study.model_copy(update={"defenses": named}), where)
         for name in study.attacks:
             known: dict[str, list[str]] = {}
             if name != EVERY:
@@ -253,5 +251,7 @@ class Catalog:
     def _check_study(self, study: Study, where: str) -> None:
         for name in study.defenses:
             self.stack(name, f"{where}.defenses")
+        for name in study.victims:
+            check_name(name, self.victims, "victim", f"{where}.victims")
         for name in study.machines:
             check_name(name, [*self.machines, *self.platforms], "machine", f"{where}.machines")

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define ENTRIES 512
+#define MOST_LEAVES 256
 #define PRESENT_WRITABLE 0x3
 #define HUGE 0x80
 #define CR0_PAGING 0x80000033
@@ -40,6 +41,17 @@ static void add_memory(char *start, size_t bytes, int sharing, unsigned int flag
 	add_slot(start, bytes, flags);
 }
 
+static void copy_cpuid(int kvm)
+{
+	static struct {
+		struct kvm_cpuid2 head;
+		struct kvm_cpuid_entry2 leaves[MOST_LEAVES];
+	} cpuid = { .head.nent = MOST_LEAVES };
+
+	must(!ioctl(kvm, KVM_GET_SUPPORTED_CPUID, &cpuid) && !ioctl(vcpu, KVM_SET_CPUID2, &cpuid),
+	     "giving the guest our CPUID");
+}
+
 /* The first GiB is mapped to itself. */
 static void enter_long_mode(void)
 {
@@ -67,7 +79,7 @@ void guest_create(void)
 {
 	int kvm = open("/dev/kvm", O_RDWR);
 
-	must(kvm >= 0 && (vm = ioctl(kvm, KVM_CREATE_VM, 0)) >= 0 && !close(kvm), "making a guest");
+	must(kvm >= 0 && (vm = ioctl(kvm, KVM_CREATE_VM, 0)) >= 0, "making a guest");
 	add_slot(program_start, program_end - program_start, 0);
 	add_memory(GUEST_RAM, GUEST_RAM_BYTES, MAP_PRIVATE, 0);
 	add_memory(GUEST_SHARED, PAGE, MAP_SHARED, 0);
@@ -77,6 +89,8 @@ void guest_create(void)
 	vcpu = ioctl(vm, KVM_CREATE_VCPU, 0);
 	run = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, vcpu, 0);
 	must(run != MAP_FAILED, "making a vCPU");
+	copy_cpuid(kvm);
+	close(kvm);
 	enter_long_mode();
 }
 
