@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A file stays with one worker, so that its guests boot once.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: report reference sensitivity test test-kernels test-lab test-libraries test-full lint bench fidelity setup preflight
+.PHONY: report reference sensitivity test test-guests test-kernels test-lab test-libraries test-full lint bench fidelity setup preflight
 .NOTPARALLEL:
 
 ARGS ?= --brief
@@ -62,6 +62,9 @@ fidelity: setup
 
 test: lint
 	$(PYTEST) -m "not full"
+
+test-guests: setup
+	$(PYTEST) -m guests
 
 test-kernels: setup
 	$(PYTEST) -m kernels --dist loadgroup

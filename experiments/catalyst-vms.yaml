@@ -6,7 +6,7 @@ leakage:
   - attacks: [prime-probe-llc]
     params: &between {scope: [cross-vm]}
     defenses: [catalyst, "catalyst:unused", cat-partition]
-    machines: &machines [haswell-svm, intel]
+    machines: &machines [fictional-haswell, intel]
     tier: full
   - attacks: [prime-probe-llc]
     params: *between

@@ -42,6 +42,7 @@ def _with_all_series(name, fragments, source=None):
     }
     configs = [folder / its.config for folder, its in kernels.items()]
     configs += [CONFIG / "features.config", CONFIG / f"{found.arch}.config"]
+    configs += [builds.sources() / "kernel" / "kvm.config"] * (found.arch == "x86_64")
     series = {folder.name: folder / its.patches for folder, its in kernels.items()}
     return found, [*configs, *fragments], series, source
 

@@ -16,7 +16,6 @@ from leakbench.errors import LeakbenchError
 from leakbench.hosts import settings
 from leakbench.hosts.health import KernelWatch
 from leakbench.hosts.setup import Setup
-from leakbench.hosts.twin import qemu
 
 pytestmark = [pytest.mark.kernels, pytest.mark.full]
 HERE = Path(__file__).parent
@@ -140,13 +139,11 @@ def test_a_planted_sleep_under_a_spinlock_is_found(tmp_path):
 
 
 @pytest.mark.parametrize(("defense", "flushed"), [("flush-naive:entry", True), ("none", False)])
-def test_flush_naive_flushes_around_a_guest(defense, flushed, tmp_path, monkeypatch):
+def test_flush_naive_flushes_around_a_guest(defense, flushed, tmp_path):
     exits = 500
     script = "mkdir -p /run/out/usr/bin; gcc -O2 -static /run/in/a.c -o /run/out/usr/bin/guest"
     program = Recipe("kvm-guest", script, {"a.c": HERE / "guest.c"}, ("gcc", "libc6-dev"))
-    # QEMU emulates only AMD's virtualisation, and there Linux needs a PIT to set its clocks.
-    twin = debug_kernel.machine("haswell-ep", qemu="Haswell-v2,+svm,+npt,vendor=AuthenticAMD")
-    monkeypatch.setattr(qemu, "_board", lambda *_: ["-machine", "microvm,acpi=off,ioapic2=off"])
+    twin = debug_kernel.machine("fictional-haswell")
     image = debug_kernel.debug("haswell-ep")
     options = {"trees": [program, linux.modules(image, MODULES)], "cpus": 1}
     with debug_kernel.booted(twin, image, defense, tmp_path / "console", **options) as host:

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Times are in cycles. docs/twin.md explains each parameter.
+# Its name stands beside each of its figures, and so says that no such CPU exists.
 format: 1
-name: haswell-svm
+name: fictional-haswell
 summary: No real CPU. The caches and CAT of haswell-ep with AMD's virtualisation, the only kind that QEMU emulates
 arch: x86_64
 mechanisms:
