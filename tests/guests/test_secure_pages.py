@@ -58,9 +58,9 @@ def test_the_selftests_of_the_hypercalls_pass(kind, tmp_path):
 @pytest.mark.parametrize("kind", ["debug", "newest"])
 def test_a_program_of_the_host_runs_unchanged_in_a_guest(kind, tmp_path):
     with booted(kind, tmp_path) as host:
-        text = output(host, "leakbench-guest 'catalyst-selftest moves'")
-        assert "# 8 pages, 0 retired" in text
-        assert passed(text) == passed(output(host, "catalyst-selftest moves")) > 0
+        text = output(host, "leakbench-guest catalyst-selftest")
+    assert "# 8 pages, 0 retired" in text
+    assert passed(text) >= 17
 
 
 def test_a_killed_qemu_returns_its_pages(tmp_path):

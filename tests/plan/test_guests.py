@@ -58,8 +58,8 @@ def test_no_guest_runs_on_this_machine_or_a_twin_without_kvm(planned, kind, stud
 
 
 def test_the_papers_experiment_is_planned_for_an_intel_host(project):
-    request = Request(platform="intel", claims=["catalyst-vm-gnupg"], dry_run=True)
-    tests = planner.make(request).stored().tests
+    request = Request(platform="intel", claims=["catalyst-vm-gnupg"])
+    tests = planner.make(request, dry_run=True).stored().tests
     assert any("leakbench-pair" in each.script and not each.unsupported for each in tests)
 
 

@@ -50,7 +50,10 @@ int main(int argc, char **argv)
 	printf("# %ld pages, %ld retired\n", statistic("pages"), statistic("retired"));
 	run(mappings, wanted);
 	run(lifetimes, wanted);
-	run(pinning, wanted);
+	if (statistic("verifications"))
+		run(pinning, wanted);
+	else
+		puts("# this is a guest, so pinning is not tried");
 	if (access("/dev/kvm", F_OK))
 		puts("# there is no KVM, so no guest is tried");
 	else

@@ -13,6 +13,7 @@
 #define MOST_LEAVES 256
 #define PRESENT_WRITABLE 0x3
 #define HUGE 0x80
+#define UPPER_HALF 0xffff800000000000
 #define CR0_PAGING 0x80000033
 #define CR4_PAE_SSE 0x620
 #define EFER_LONG_MODE 0x500
@@ -52,14 +53,14 @@ static void copy_cpuid(int kvm)
 	     "giving the guest our CPUID");
 }
 
-/* The first GiB is mapped to itself. */
+/* The first GiB is mapped to itself, and again where a kernel's code runs. */
 static void enter_long_mode(void)
 {
 	struct kvm_segment data = { .limit = -1, .selector = 16, .type = 3, .present = 1, .s = 1,
 				    .g = 1 };
 	struct kvm_sregs state;
 
-	tables[0][0] = (uintptr_t)tables[1] | PRESENT_WRITABLE;
+	tables[0][0] = tables[0][ENTRIES / 2] = (uintptr_t)tables[1] | PRESENT_WRITABLE;
 	tables[1][0] = (uintptr_t)tables[2] | PRESENT_WRITABLE;
 	for (uint64_t entry = 0; entry < ENTRIES; entry++)
 		tables[2][entry] = entry * ENTRIES * PAGE | HUGE | PRESENT_WRITABLE;
@@ -106,7 +107,7 @@ __attribute__((naked)) static void halt(void)
 
 long guest_call(const void *function, uintptr_t first, uintptr_t second, uintptr_t third)
 {
-	struct kvm_regs registers = { .rip = (uintptr_t)function,
+	struct kvm_regs registers = { .rip = UPPER_HALF + (uintptr_t)function,
 				      .rsp = (uintptr_t)&stack[ENTRIES - 1],
 				      .rdi = first,
 				      .rsi = second,
