@@ -6,6 +6,8 @@ mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
 mount -t tmpfs tmpfs /tmp
 mount -t 9p -o ro,trans=virtio,cache=loose usr /usr
+# Linux turns these off where it has so little memory.
+echo madvise > /sys/kernel/mm/transparent_hugepage/enabled
 
 exec < /dev/null
 shared=/sys/bus/pci/devices/0000:00:10.0
