@@ -7,6 +7,7 @@
 #include "../model/paging.h"
 #include "accesses.h"
 #include "guest_state.h"
+#include "x86_injection.h"
 
 /* Offsets in the control block. */
 #define VMCB_INTERCEPTS 0x0c
@@ -98,6 +99,7 @@ void svm_enter(struct model *model, unsigned cpu)
 	machine.intercepts = field(VMCB_INTERCEPTS);
 	machine.counter_offset = field(VMCB_TSC_OFFSET);
 	machine.nested_root = field(VMCB_NESTED_ROOT) & arch_root_bits;
+	injection_before_run(machine.block);
 	guest_translate_by(translate);
 	change_world(model, cpu, field(VMCB_CR3), (uint8_t)(field(VMCB_ASID) >> 32));
 }
@@ -107,6 +109,7 @@ void svm_leave(struct model *model, unsigned cpu)
 	if (!machine.inside)
 		return;
 	machine.inside = false;
+	injection_after_exit(machine.block);
 	guest_translate_by(NULL);
 	change_world(model, cpu, guest_register(cpu, X86_CR3), false);
 	model_trap(model, cpu);

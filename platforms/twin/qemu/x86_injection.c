@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * QEMU leaves an injected interrupt pending as an exception, and delivers it again if its loop ends
+ * before the next exit, even with interrupts off. It delivers a virtual interrupt once. So we put
+ * one in the other's place for the length of a run, and the host never sees the difference.
+ */
+#include "x86_injection.h"
+
+#include "guest_state.h"
+
+/* Offsets in the control block. */
+#define INTERCEPTS 0x0c
+#define CONTROL 0x60
+#define VECTOR 0x64
+#define UNDELIVERED 0x88
+#define EVENT 0xa8
+
+#define INTERCEPT_VIRTUAL (1u << 4)
+#define CONTROL_PENDING (1u << 8)
+#define CONTROL_IGNORE_PRIORITY (1u << 20)
+#define CONTROL_OURS (CONTROL_PENDING | CONTROL_IGNORE_PRIORITY)
+#define EVENT_VALID (1u << 31)
+#define EVENT_TYPE 0x700 /* 0 for an interrupt */
+
+/* What the host wrote. */
+static _Thread_local struct {
+	uint32_t event, intercepts, control, vector;
+} asked;
+
+static uint32_t get(uint64_t address)
+{
+	uint32_t value = 0;
+
+	guest_read(address, &value, sizeof(value));
+	return value;
+}
+
+static void put(uint64_t address, uint32_t value)
+{
+	guest_write(address, &value, sizeof(value));
+}
+
+void injection_before_run(uint64_t block)
+{
+	uint32_t event = get(block + EVENT);
+
+	if ((event & (EVENT_VALID | EVENT_TYPE)) != EVENT_VALID)
+		return;
+	asked.event = event;
+	asked.intercepts = get(block + INTERCEPTS);
+	asked.control = get(block + CONTROL);
+	asked.vector = get(block + VECTOR);
+	put(block + EVENT, 0);
+	put(block + INTERCEPTS, asked.intercepts & ~INTERCEPT_VIRTUAL);
+	put(block + CONTROL, asked.control | CONTROL_OURS);
+	put(block + VECTOR, (uint8_t)event);
+}
+
+void injection_after_exit(uint64_t block)
+{
+	if (!asked.event)
+		return;
+
+	uint32_t control = get(block + CONTROL);
+
+	if (control & CONTROL_PENDING)
+		put(block + UNDELIVERED, asked.event);
+	put(block + INTERCEPTS, asked.intercepts);
+	put(block + CONTROL, (control & ~CONTROL_OURS) | (asked.control & CONTROL_OURS));
+	put(block + VECTOR, asked.vector);
+	asked.event = 0;
+}
