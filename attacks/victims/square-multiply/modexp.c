@@ -4,7 +4,7 @@
  * depends on the exponent is in the section `modexp_code` or in `work`, which share no page with
  * anything else.
  */
-#include "modexp.h"
+#include "steps.h"
 
 #include <err.h>
 #include <protect.h>

@@ -7,8 +7,8 @@
 #include <protect.h>
 #include <stdlib.h>
 
-#include "modexp.h"
 #include "service.h"
+#include "steps.h"
 #include "victim.h"
 
 #define LIMBS 8

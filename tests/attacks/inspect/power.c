@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../../../attacks/victims/square-multiply/modexp.h"
+#include "modexp.h"
 #include "protect.h"
 
 void protect_region(const void *start, size_t length)
@@ -30,8 +30,8 @@ int main(int argc, char **argv)
 
 	for (int at = 3; at < argc; at++)
 		numbers[(at - 3) / limbs][(at - 3) % limbs] = strtoull(argv[at], NULL, 10);
-	modexp_mark_pages();
 	modexp_set_modulus(numbers[0], limbs);
+	modexp_mark_pages();
 	modexp(power, numbers[1], numbers[2], strtoul(argv[2], NULL, 10));
 	for (size_t limb = 0; limb < limbs; limb++)
 		printf("%" PRIu64 "\n", power[limb]);
