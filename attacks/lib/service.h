@@ -10,9 +10,13 @@
 
 #include "aes.h"
 
+/* A sliding window starts at a bit of 1, and takes this many squares and then one multiply. */
+#define WINDOW_BITS 4
+
 enum algorithm {
 	SQUARE_MULTIPLY = 1,
 	AES_BY_TABLES,
+	SLIDING_WINDOW,
 };
 
 struct service {

@@ -24,14 +24,20 @@ static bool blind;
 
 static void prepare(const struct target *target)
 {
+	static const struct method *const methods[] = {
+		[SQUARE_MULTIPLY] = &exponent_method,
+		[AES_BY_TABLES] = &nibbles_method,
+		[SLIDING_WINDOW] = &window_method,
+	};
+
 	service = (struct service *)target->table;
-	if (target->bytes != sizeof(*service) ||
-	    (service->algorithm != SQUARE_MULTIPLY && service->algorithm != AES_BY_TABLES))
+	if (target->bytes != sizeof(*service) || service->algorithm < SQUARE_MULTIPLY ||
+	    service->algorithm > SLIDING_WINDOW)
 		errx(EXIT_UNSUPPORTED, "needs a victim whose table is a struct service");
-	method = service->algorithm == SQUARE_MULTIPLY ? &exponent_method : &nibbles_method;
+	method = methods[service->algorithm];
 	attack.class_names = method->class_names;
 	recovery.mask = method->key_mask;
-	if (blind && method != &exponent_method)
+	if (blind && method == &nibbles_method)
 		errx(EXIT_UNSUPPORTED, "a blind search cannot tell which line of a table it found");
 	if (blind)
 		blind_open();

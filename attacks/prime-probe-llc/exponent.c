@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Watches the square routine. A time slot without it, after one with it, is a multiply: a bit of 1.
+/*
+ * Watches the square routine. Every bit takes one square, and a time slot without one is a
+ * multiply, which ends a window. Square-and-multiply has windows of one bit.
  */
 #include <string.h>
 
@@ -25,10 +27,43 @@ static unsigned int matches(const bool *active)
 	return count;
 }
 
+static unsigned int window_matches(const bool *active)
+{
+	unsigned int count = 0;
+
+	for (int slot = WINDOW_BITS; slot + WINDOW_BITS < SCAN_SLOTS; slot++) {
+		bool match = !active[slot];
+
+		for (int away = 1; away <= WINDOW_BITS; away++)
+			match &= active[slot - away] && active[slot + away];
+		count += match;
+	}
+	return count;
+}
+
 static void request_trials(struct service *service, const struct watch *watches)
 {
 	(void)watches;
 	service->restart = false;
+}
+
+/* A window's first bit is 1, and those between windows are 0. The rest do not show, and stay 0. */
+static void decode(const uint8_t *squares, int window, uint8_t *key)
+{
+	memset(key, 0, KEY_BYTES);
+	for (int bit = 0, slot = 1, undecoded = 0; bit < BITS; bit++, slot++) {
+		int one = bit + 1 - window;
+
+		/* Noise adds activity far more often than it hides any, so a tie is a multiply. */
+		if (squares[slot] > VOTES / 2)
+			continue;
+		/* The last bits, if too few for a window, are taken singly. */
+		if (one < undecoded)
+			one = bit;
+		key[one / 8] |= 0x80 >> one % 8;
+		undecoded = bit + 1;
+		slot++;
+	}
 }
 
 static void guess(struct service *service, const struct watch *watches, void (*run_victim)(void),
@@ -44,14 +79,7 @@ static void guess(struct service *service, const struct watch *watches, void (*r
 			squares[slot] += set_was_used(&watches->set);
 		}
 	}
-	memset(key, 0, KEY_BYTES);
-	for (int bit = 0, slot = 0; bit < BITS; bit++) {
-		/* Noise adds activity far more often than it hides any, so a tie is a multiply. */
-		bool one = squares[slot + 1] <= VOTES / 2;
-
-		key[bit / 8] |= one << (7 - bit % 8);
-		slot += 1 + one;
-	}
+	decode(squares, service->algorithm == SLIDING_WINDOW ? WINDOW_BITS : 1, key);
 }
 
 const struct method exponent_method = {
@@ -65,6 +93,20 @@ const struct method exponent_method = {
 	.matches = matches,
 	/* The victim matches in a third of the slots, and random activity in at most 4/27. */
 	.enough_matches = SCAN_SLOTS / 4,
+	.request_trials = request_trials,
+	.guess = guess,
+};
+
+const struct method window_method = {
+	.class_names = { "square", "multiply" },
+	.pattern = "an idle slot with four active ones on each side (a multiply between windows)",
+	.key_mask = 0xff,
+	.watches = 1,
+	.first_line = 1,
+	.request = request,
+	.matches = window_matches,
+	/* The victim matches in a sixth of the slots, and random activity in at most 1/23. */
+	.enough_matches = SCAN_SLOTS / 8,
 	.request_trials = request_trials,
 	.guess = guess,
 };

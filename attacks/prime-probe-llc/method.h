@@ -36,4 +36,4 @@ struct method {
 		      void (*run_victim)(void), uint8_t *key);
 };
 
-extern const struct method exponent_method, nibbles_method;
+extern const struct method exponent_method, window_method, nibbles_method;
