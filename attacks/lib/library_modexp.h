@@ -3,7 +3,7 @@
  * Makes a victim, and modexp.h's functions, out of a library's exponentiation. The library runs as
  * a coroutine, one square or one multiply for each victim_run().
  *
- * One source file includes this and then the library, so that all the code is on the same pages. It
+ * One source file includes this and then the library, so that both are on the marked pages. It
  * first defines ALGORITHM, WINDOW (in bits), STACK_PAGES, and OPENING: the number of squares and
  * multiplies that come before the first of the key's.
  */
@@ -36,6 +36,14 @@ asm(".pushsection .text; .balign 4096; code_start:; .subsection 1; .balign 4096;
     ".popsection");
 extern const char code_start[] __attribute__((visibility("hidden")));
 extern const char code_end[] __attribute__((visibility("hidden")));
+
+/*
+ * Each time slot starts with a cold L1I. On a page with routines that a multiply calls, their
+ * misses would have the stream prefetcher fetch the square routine in every slot.
+ */
+#define ON_THE_SQUARE_PAGE __attribute__((section("square_page")))
+asm(".pushsection square_page, \"ax\"; .subsection 1; .balign 4096; .popsection");
+extern const char square_start[] asm("__start_square_page"), square_end[] asm("__stop_square_page");
 
 static struct {
 	_Alignas(PAGE_BYTES) char stack[STACK_PAGES * PAGE_BYTES];
@@ -113,9 +121,10 @@ static void restart(void)
 
 static void mark_code(void)
 {
-	if (square_code() < code_start || square_code() >= code_end)
+	if ((const char *)power < code_start || (const char *)power >= code_end)
 		errx(EXIT_UNSUPPORTED, "this compiler moved the library off its marked pages");
 	protect_region(code_start, code_end - code_start);
+	protect_region(square_start, square_end - square_start);
 }
 
 void modexp_set_modulus(const uint64_t *modulus, size_t limbs)

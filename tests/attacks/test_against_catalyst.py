@@ -72,3 +72,15 @@ def test_aes_tables_leak_unless_a_defense_covers_them(project):
     assert_found(rows["unused"], 0.75)
     assert_hidden(rows["catalyst"])
     assert_hidden(rows["cat-partition"])
+
+
+# Of a sliding window's exponent, 70% of the bits are to be expected.
+@pytest.mark.full
+@pytest.mark.parametrize(("victim", "share"), [("gnupg-modexp", 0.95), ("tommath-modexp", 0.62)])
+def test_a_library_leaks_its_exponent_unless_it_is_on_secure_pages(project, victim, share):
+    defenses = ["--defense", "catalyst", "--defense", "catalyst:unused"]
+    rows = run(project, "--tier", "full", "--victim", victim, *defenses)
+    rows = by_defense(row for row in rows if "victim" in row["params"])
+    assert_found(rows["none"], share)
+    assert_found(rows["unused"], share)
+    assert_hidden(rows["catalyst"])

@@ -70,8 +70,8 @@ def test_the_power_agrees_with_pow(inspect, name, limbs):
 def test_a_workload_marks_code_and_multipliers_within_the_quota(inspect, name, multipliers):
     ranges, _ = power(inspect, name, 48, 384, 2**3072 - 1, 2, 1)
     starts, lengths = ranges[::2], ranges[1::2]
-    assert starts[0] % PAGE == lengths[0] % PAGE == 0
-    assert sum(lengths[1:]) >= multipliers * 3072 // 8
+    assert [each % PAGE for each in ranges[:4]] == [0] * 4
+    assert sum(lengths[2:]) >= multipliers * 3072 // 8
     pages = [-(-(start % PAGE + size) // PAGE) for start, size in zip(starts, lengths, strict=True)]
     assert sum(pages) <= QUOTA
 

@@ -8,9 +8,13 @@
 #define STACK_PAGES 1
 #define OPENING 0
 
+#include <mpi-internal.h>
 #include <string.h>
 
 #include "library_modexp.h"
+
+ON_THE_SQUARE_PAGE typeof(mpih_sqr_n_basecase) mpih_sqr_n_basecase;
+ON_THE_SQUARE_PAGE typeof(mpih_sqr_n) mpih_sqr_n;
 
 /* Inline, since the C library's is on no marked page. */
 #define memset __builtin_memset

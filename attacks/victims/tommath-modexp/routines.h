@@ -12,6 +12,12 @@
 
 #include <tommath_private.h>
 
+#include "library_modexp.h"
+
+ON_THE_SQUARE_PAGE typeof(s_mp_sqr_fast) s_mp_sqr_fast;
+/* It runs only in the set-up. There, it saves a page of the quota. */
+ON_THE_SQUARE_PAGE typeof(mp_div) mp_div;
+
 /* These would take up marked pages, and serve only longer or special moduli. */
 #undef BN_MP_DR_SETUP_C
 #undef BN_MP_MONTGOMERY_REDUCE_C

@@ -7,7 +7,6 @@
 /* Three squares and seven multiplies make the table. The fixed window follows. */
 #define OPENING (3 + 7 + WINDOW + 1)
 
-#include "library_modexp.h"
 #include "routines.h"
 
 #define mp_sqr(...) (pause_before(false), mp_sqr(__VA_ARGS__))

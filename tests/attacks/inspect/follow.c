@@ -21,7 +21,7 @@ extern const char square[];
 
 static struct {
 	uintptr_t start, bytes;
-} regions[2];
+} regions[3];
 static int count;
 static struct service service;
 static volatile uint64_t strays;
@@ -69,7 +69,7 @@ int main(int argc, char **argv)
 	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
 	sigaction(SIGTRAP, &action, NULL);
 	victim_setup(&service);
-	printf("%" PRIuPTR "\n", regions[0].bytes + regions[1].bytes);
+	printf("%" PRIuPTR "\n", regions[0].bytes + regions[1].bytes + regions[2].bytes);
 	printf("%" PRIuPTR "\n", ((uintptr_t)square - service.offsets[0]) % PAGE_BYTES);
 	for (long skipped = strtol(argv[1], NULL, 10); skipped; skipped--)
 		victim_run(&service, 0);
