@@ -62,6 +62,12 @@ def test_it_reports_its_points(catalog, name, points):
     assert [(each.metric, each.params) for each in metrics.read(done.stdout)] == points
 
 
+@pytest.mark.parametrize("victim", ["gnupg-modexp", "tommath-modexp"])
+def test_a_library_passes_the_check_of_modexp(catalog, victim):
+    done = run(catalog, "modexp", SMALL["modexp"], victim=catalog.victims[victim])
+    assert done.returncode == 0, done.stderr
+
+
 @pytest.mark.parametrize("buffer", [5, 7, 5000])
 def test_the_whole_file_encrypts_alike_whatever_the_buffer(catalog, buffer):
     whole = catalog.workloads["aes-file"].env["WHOLE_FILE"]
