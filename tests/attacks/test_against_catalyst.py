@@ -81,6 +81,8 @@ def test_a_library_leaks_its_exponent_unless_it_is_on_secure_pages(project, vict
     defenses = ["--defense", "catalyst", "--defense", "catalyst:unused"]
     rows = run(project, "--tier", "full", "--victim", victim, *defenses)
     rows = by_defense(row for row in rows if "victim" in row["params"])
-    assert_found(rows["none"], share)
-    assert_found(rows["unused"], share)
-    assert_hidden(rows["catalyst"])
+    for row in (rows["none"], rows["unused"]):
+        assert (row["verdict"], row["notes"]["sets_found"]) == ("leak", "1 of 1")
+        assert row["recovered"] >= share * row["recoverable"]
+    hidden = rows["catalyst"]
+    assert (hidden["verdict"], hidden["notes"]["sets_found"]) == ("no-leak", "0 of 1")
