@@ -72,3 +72,17 @@ def test_aes_tables_leak_unless_a_defense_covers_them(project):
     assert_found(rows["unused"], 0.75)
     assert_hidden(rows["catalyst"])
     assert_hidden(rows["cat-partition"])
+
+
+# Of a sliding window's exponent, 70% of the bits are to be expected.
+@pytest.mark.full
+@pytest.mark.parametrize(("victim", "share"), [("gnupg-modexp", 0.95), ("tommath-modexp", 0.62)])
+def test_a_library_leaks_its_exponent_unless_it_is_on_secure_pages(project, victim, share):
+    defenses = ["--defense", "catalyst", "--defense", "catalyst:unused"]
+    rows = run(project, "--tier", "full", "--victim", victim, *defenses)
+    rows = by_defense(row for row in rows if "victim" in row["params"])
+    for row in (rows["none"], rows["unused"]):
+        assert (row["verdict"], row["notes"]["sets_found"]) == ("leak", "1 of 1")
+        assert row["recovered"] >= share * row["recoverable"]
+    hidden = rows["catalyst"]
+    assert (hidden["verdict"], hidden["notes"]["sets_found"]) == ("no-leak", "0 of 1")
