@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: MIT
 """The verdicts of the FASe experiment on the twins, from command line to report."""
 
+import json
+
 import pandas as pd
 import pytest
+
+from leakbench.catalog.index import Catalog
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.twin]
 
@@ -46,24 +50,47 @@ def assert_names_the_sets(project, row):
     assert (slower.idxmin(), slower.idxmax()) == ("set13", "set42")
 
 
+def assert_shows_a_write_back_at_most(project, row):
+    """Whether it shows one depends on where this build of Linux has its dirty lines."""
+    times = medians(project, row)
+    # As in the paper's figure 10: every set misses.
+    assert times.min(axis=None) > int(row["notes"]["threshold"])
+    assert (times.loc[1] - times.loc[0]).abs().max() <= Catalog().machines[
+        "rocket"
+    ].memory.writeback
+
+
+@pytest.fixture
+def free_write_backs(project):
+    """A Rocket on which a probe cannot see that a kept line is dirty."""
+    machine = Catalog().machines["rocket"].model_dump(exclude_none=True) | {"name": "own"}
+    machine["memory"]["writeback"] = 0
+    project.write("platforms/twin/machines/own.yaml", json.dumps(machine))
+    return "own"
+
+
 def test_a_flush_hides_a_lookup_in_the_kernel_unless_it_is_unmarked(project):
     rows = run(project, "rocket", scope="same-process", victim="kernel-lookup")
-    assert verdicts(rows) == {
-        "none": "leak",
-        "flush-naive:entry": "no-leak",
-        "fase-llsf:entry": "no-leak",
-        "fase-clsf:entry": "no-leak",
-        "fase-clsf:entry-unmarked": "leak",
-    }
-    for row in rows.values():
-        if row["verdict"] == "leak":
-            assert_names_the_sets(project, row)
-        else:
-            # As in the paper's figure 10: every set misses.
-            assert medians(project, row).min(axis=None) > int(row["notes"]["threshold"])
-    assert list(outcomes(project).values()) == ["agrees"] * len(rows)
+    for defense in ("none", "fase-clsf:entry-unmarked"):
+        assert rows[defense]["verdict"] == "leak"
+        assert_names_the_sets(project, rows[defense])
+    assert rows["flush-naive:entry"]["verdict"] == "no-leak"
+    for defense in ("flush-naive:entry", "fase-llsf:entry", "fase-clsf:entry"):
+        assert_shows_a_write_back_at_most(project, rows[defense])
+    found = outcomes(project)
+    for flush in ("fase-llsf", "fase-clsf"):
+        silent = rows[f"{flush}:entry"]["verdict"] == "no-leak"
+        assert found.pop(flush) == ("agrees" if silent else "differs")
+    assert list(found.values()) == ["agrees"] * 3
     page = (project.out / "report.html").read_text()
     assert page.count("Heat map of channels against trials") == len(project.summary["leakage"])
+
+
+def test_without_write_backs_a_selective_flush_hides_a_lookup(project, free_write_backs):
+    hiding = ["fase-llsf:entry", "fase-clsf:entry"]
+    options = asking(*hiding)
+    rows = run(project, free_write_backs, *options, scope="same-process", victim="kernel-lookup")
+    assert verdicts(rows) == {"none": "leak"} | dict.fromkeys(hiding, "no-leak")
 
 
 def test_a_shared_line_outlasts_one_selective_flush(project):
@@ -85,8 +112,10 @@ def test_a_flush_hides_a_lookup_in_another_process_unless_it_is_unmarked(project
     hiding = ["flush-naive", "fase-llsf", "fase-clsf"]
     options = ["--tier=full", *asking(*hiding, "fase-clsf:unmarked")]
     rows = run(project, "rocket", "--attack=prime-probe-l1", *options, scope="cross-process")
-    leaking = {"none": "leak", "fase-clsf:unmarked": "leak"}
-    assert verdicts(rows) == leaking | dict.fromkeys(hiding, "no-leak")
+    certain = {"none": "leak", "fase-clsf:unmarked": "leak", "flush-naive": "no-leak"}
+    assert verdicts(rows).items() >= certain.items()
+    for defense in hiding:
+        assert_shows_a_write_back_at_most(project, rows[defense])
 
 
 @pytest.mark.full
