@@ -14,6 +14,11 @@ leakage:
     defenses: [catalyst, "catalyst:unused", cat-partition]
     machines: [haswell-ep, intel]
     tier: full
+  - attacks: [prime-probe-llc]
+    victims: [gnupg-modexp, tommath-modexp]
+    defenses: [catalyst, "catalyst:unused"]
+    machines: [haswell-ep, intel]
+    tier: full
 
 claims:
   - id: catalyst-undefended

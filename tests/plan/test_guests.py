@@ -20,7 +20,9 @@ def planned(project):
         project.write("experiments/mine.yaml", json.dumps(manifest))
         subjects = {key: study[key] for key in ("attacks", "workloads") if key in study}
         machines = [machine] * (platform == "twin")
-        tests = planner.make(Request(platform=platform, machines=machines, **subjects)).stored().tests
+        tests = (
+            planner.make(Request(platform=platform, machines=machines, **subjects)).stored().tests
+        )
         return [each for each in tests if each.params.get("scope") in ("cross-vm", "guest")]
 
     return plan

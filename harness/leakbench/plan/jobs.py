@@ -62,7 +62,10 @@ def defense_trees(target: Target, setup: Setup) -> list[Recipe]:
 
 def _attack_script(attack: Attack, params: dict[str, str], setup: Setup, options: str) -> str:
     scope = params.get("scope", "same-process")
-    commands = {"attacker": f"{programs.BIN}/attacker {options}", "victim": f"{programs.BIN}/victim"}
+    commands = {
+        "attacker": f"{programs.BIN}/attacker {options}",
+        "victim": f"{programs.BIN}/victim",
+    }
     attacker, victim = setup.launcher("attacker"), setup.launcher("victim")
     if scope == CROSS_VM:
         # A launcher is the host's means, so it gets the whole guest.

@@ -170,7 +170,9 @@ def _no_kvm(survey: Survey) -> str | None:
         return "cannot run virtual machines; use an x86 host, with VT-x turned on in its firmware"
     # A trial kernel keeps only the modules that are loaded now.
     drivers = ("kvm_intel", "kvm_amd")
-    if not any(its in survey.modules or f"CONFIG_{its.upper()}=y" in survey.config for its in drivers):
+    if not any(
+        its in survey.modules or f"CONFIG_{its.upper()}=y" in survey.config for its in drivers
+    ):
         return "has not loaded KVM; run on the host: modprobe kvm_intel"
     return None
 
