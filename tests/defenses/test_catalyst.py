@@ -26,6 +26,18 @@ def test_more_ways_give_more_pages(boot_with, selftest):
     assert "# 3072 pages, 0 retired" in text
 
 
+def test_frames_that_conflict_are_replaced(boot_with, selftest):
+    """With a slice bit above the pool's blocks, they fill half of the slices twice over."""
+    even = Catalog().machines["haswell-ep"].slice_hash
+    uneven = even.model_copy(update={"bit2": 1 << 22})
+    with boot_with("haswell-ep", "catalyst", ["catalyst=on"], cpus=3, slice_hash=uneven) as host:
+        text, failed = selftest(host, "catalyst-selftest '64 '", measure=True)
+        stats = host.run("cat /sys/class/misc/catalyst/stats", timeout=60).stdout.decode()
+    assert (failed, text.splitlines()[-1]) == ([], "1..1")
+    assert "# 512 pages, 0 retired" in text
+    assert "replaced 0" not in stats
+
+
 @pytest.mark.parametrize(
     ("machine", "options", "reason"),
     [

@@ -7,6 +7,7 @@ import pytest
 
 import debug_kernel
 from leakbench.build import guests
+from leakbench.build import kernel as linux
 from leakbench.hosts.health import KernelWatch
 from leakbench.hosts.setup import Setup
 from leakbench.plan.targets import twin
@@ -53,6 +54,14 @@ def held(text):
 def test_the_selftests_of_the_hypercalls_pass(kind, tmp_path):
     with booted(kind, tmp_path, cpus=2) as host:
         assert passed(output(host, "catalyst-selftest guest")) == 6
+
+
+def test_wbinvd_is_ignored_where_kvm_would_heed_it(tmp_path):
+    module = linux.modules(kernel("debug"), debug_kernel.MODULES)
+    script = """insmod /usr/local/lib/modules/no_snoop.ko && catalyst-selftest wbinvd &&
+test "$(cat /sys/module/no_snoop/parameters/guests)" -gt 8"""
+    with booted("debug", tmp_path, trees=[module], cpus=2) as host:
+        assert "keep their lines" in output(host, script)
 
 
 @pytest.mark.parametrize("kind", ["debug", "newest"])

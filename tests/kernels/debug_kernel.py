@@ -16,6 +16,7 @@ from leakbench.plan.jobs import defense_trees
 from leakbench.plan.targets import twin
 
 CONFIG = Path(__file__).parent / "config"
+MODULES = Path(__file__).parent / "planted" / "module"
 CPUS = 4
 MEMORY_MIB = 2048
 CATALOG = Catalog()

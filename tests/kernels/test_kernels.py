@@ -19,7 +19,6 @@ from leakbench.hosts.setup import Setup
 
 pytestmark = [pytest.mark.kernels, pytest.mark.full]
 HERE = Path(__file__).parent
-MODULES = HERE / "planted" / "module"
 TOGETHER = {
     "haswell-ep": "catalyst+flush-naive:entry+flushblocker+prefence:process",
     "cortex-a72": "flush-naive:entry+prefence:process",
@@ -129,7 +128,7 @@ def test_the_series_work_together_on_the_newest_kernel(machine, tmp_path):
 
 def test_a_planted_sleep_under_a_spinlock_is_found(tmp_path):
     image, twin = debug_kernel.debug("haswell-ep"), debug_kernel.machine("haswell-ep")
-    module = linux.modules(image, MODULES)
+    module = linux.modules(image, debug_kernel.MODULES)
     with debug_kernel.booted(twin, image, "none", tmp_path / "console", trees=[module]) as host:
         kernel = KernelWatch(host, since_boot=True)
         kernel.require_quiet()
@@ -145,7 +144,7 @@ def test_flush_naive_flushes_around_a_guest(defense, flushed, tmp_path):
     program = Recipe("kvm-guest", script, {"a.c": HERE / "guest.c"}, ("gcc", "libc6-dev"))
     twin = debug_kernel.machine("fictional-haswell")
     image = debug_kernel.debug("haswell-ep")
-    options = {"trees": [program, linux.modules(image, MODULES)], "cpus": 1}
+    options = {"trees": [program, linux.modules(image, debug_kernel.MODULES)], "cpus": 1}
     with debug_kernel.booted(twin, image, defense, tmp_path / "console", **options) as host:
         script = f"insmod /usr/local/lib/modules/flush_counter.ko && guest {exits}"
         done = host.run(f"{script} && cat /sys/module/flush_counter/*/flushes", timeout=300)

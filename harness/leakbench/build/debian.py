@@ -20,7 +20,7 @@ _ARCHIVES = r"""    libraries+=$(apt-cache dumpavail | awk -v libraries="$librar
 """
 
 
-def _private_apt(architecture: str, index: str) -> str:
+def private_apt(architecture: str, index: str) -> str:
     """Point apt at fresh lists of its own, so that the shared root stays as it is."""
     return f"""
 mkdir -p lists/partial archives/partial
@@ -43,7 +43,7 @@ def binaries(arch: Arch, packages: Iterable[str], *, development: bool = False) 
     """
     left_out = r"^lib(c6|c|gcc-.*|stdc[+][+]-.*)-dev$" if development else "-dev$"
     names = sorted(set(packages))
-    script = f"""{_private_apt(arch.debian, "deb")}
+    script = f"""{private_apt(arch.debian, "deb")}
 wanted=$(printf '%s\\n' {shlex.join(names)})
 while :; do
     libraries=$(apt-cache depends --important $wanted |
@@ -67,7 +67,7 @@ done
 
 def backported_linux() -> Recipe:
     """linux.tar.xz, the newest kernel in the backports."""
-    script = f"""{_private_apt("amd64", "deb")}
+    script = f"""{private_apt("amd64", "deb")}
 package=$(apt-cache depends --important linux-source/{root.BACKPORTS} \
 | awk '/Depends:/ {{ print $2 }}')
 apt-get download "$package"
@@ -94,7 +94,7 @@ def source(package: str, members: Iterable[str] = (), *, of: str = "") -> Recipe
     if of:
         query = f"dpkg-query -W -f '${{source:Version}}' {of.partition('/')[0]}"
         wanted.insert(0, f'{name}="$({query})"')
-    script = f"""{_private_apt("amd64", "deb-src")}
+    script = f"""{private_apt("amd64", "deb-src")}
 {" || ".join(f"apt-get source --download-only --only-source {each}" for each in wanted)}
 {unpack}
 echo {shlex.quote(f"src:{name}")} "$(sed -n '0,/^Version: /s/^Version: //p' ./*.dsc)" \\
