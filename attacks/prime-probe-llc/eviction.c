@@ -18,6 +18,8 @@
 
 #define MAX_LINES 2048
 #define ATTEMPTS 3
+/* How many indices in a row are searched for a complete result before a partial one is reused. */
+#define PARTIAL_INDICES 4
 /* Twice the ways of an L1 or L2, yet too few to fill a set in each of several slices. */
 #define PRIVATE_LINES 17
 
@@ -133,8 +135,9 @@ static bool complete(const struct eviction_set *sets, unsigned int slices, uint3
 unsigned int eviction_sets_at(uint32_t index, struct eviction_set *sets)
 {
 	static struct eviction_set known[MAX_SLICES];
-	static unsigned int slices;
+	static unsigned int slices, partial;
 	unsigned int working = 0;
+	bool whole = false;
 
 	if (!miss_threshold)
 		return 0;
@@ -144,16 +147,19 @@ unsigned int eviction_sets_at(uint32_t index, struct eviction_set *sets)
 		sets[slice].base = pool + index;
 		working += set_works(&sets[slice]);
 	}
-	/* One slice may fail only because a busy line of our own takes a way there. */
-	if (working && working + 1 >= slices)
+	/*
+	 * One slice may fail only because a busy line of our own takes a way there. Such a line also
+	 * spoils every search at its index, and reusing that result would hide the slice everywhere.
+	 */
+	if (working && working + 1 >= slices && (!partial || partial >= PARTIAL_INDICES))
 		return slices;
-	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+	for (int attempt = 0; attempt < ATTEMPTS && !whole; attempt++) {
 		uint32_t unassigned;
 
 		slices = search(index, known, &unassigned);
-		if (complete(known, slices, unassigned))
-			break;
+		whole = complete(known, slices, unassigned);
 	}
+	partial = whole ? 0 : partial + 1;
 	/* No other index would do better. */
 	if (!slices)
 		miss_threshold = 0;
