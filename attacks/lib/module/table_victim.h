@@ -8,30 +8,15 @@
 #include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
-#include <linux/sizes.h>
 #include <linux/uaccess.h>
 
-#define ROUNDS 8
-#define LINE_BYTES 64
-#define LINES (SZ_4K / LINE_BYTES)
-/* The same L1 sets as table-lookup: 13 and 42. */
-#define FIRST_LINE 13
-#define CLASS_DISTANCE 29
-
-struct request {
-	u8 secret;
-	u8 marked; /* as a critical section of FASe */
-};
+#include "table.h"
 
 /* Only a kernel with the FASe series has it. */
 void fase_mark(bool critical);
 
-static u8 table[ROUNDS][LINES][LINE_BYTES] __aligned(SZ_4K);
 static typeof(fase_mark) *mark;
 static struct proc_dir_entry *entry;
-
-/* The module's own. The secret may only ever pick a line of the table. */
-static void run(unsigned int secret);
 
 static ssize_t victim_write(struct file *file, const char __user *buffer, size_t count,
 			    loff_t *offset)
@@ -45,11 +30,7 @@ static ssize_t victim_write(struct file *file, const char __user *buffer, size_t
 	if (request.marked && !mark)
 		return -EOPNOTSUPP;
 
-	if (request.marked)
-		mark(true);
-	run(request.secret);
-	if (request.marked)
-		mark(false);
+	serve(&request, mark);
 	return count;
 }
 

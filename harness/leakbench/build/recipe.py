@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shutil
+import ssl
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -17,6 +18,9 @@ from leakbench.build import entry, root, workspace
 from leakbench.errors import LeakbenchError, Unsupported, notice
 from leakbench.results.versions import merged
 from leakbench.storage import locked, machine, write_atomic
+
+# The certificates that this machine trusts, for a script that fetches over HTTPS.
+AUTHORITIES = "/run/authorities.pem"
 
 
 @dataclass(frozen=True)
@@ -128,7 +132,7 @@ class Recipe:
                 root.require(recipe.packages)
             if recipe.network and not entry.packages(recipe.folder):
                 if not recipe.built:
-                    notice(f"fetching {recipe.name} from Debian, once")
+                    notice(f"fetching {recipe.name}, once")
                 recipe._keep_built()
 
     def ensure(self) -> Path:
@@ -182,6 +186,8 @@ class Recipe:
 
     def _run_script(self, partial: Path) -> int:
         read = self.mounts
+        if self.network and (trusted := ssl.get_default_verify_paths().cafile):
+            read[AUTHORITIES] = Path(trusted)
         for name, content in self.inputs.items():
             if isinstance(content, bytes):
                 read[f"/run/in/{name}"] = partial / "work" / ".inputs" / name

@@ -80,7 +80,7 @@ def _targets(
     if platform:
         check_name(platform, catalog.platforms, "platform", "--platform")
     hosts = hostfile.find(platform) if platform in (None, *hostfile.PLATFORMS) else {}
-    places = {"local": "local"} | dict.fromkeys(catalog.machines, "twin")
+    places = {"local": "local", "rtl": "rtl"} | dict.fromkeys(catalog.machines, "twin")
     places |= {name: str(host.platform) for name, host in hosts.items()}
     places = {name: place for name, place in places.items() if platform in (None, place)}
     for name in names:

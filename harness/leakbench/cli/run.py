@@ -88,7 +88,7 @@ def run(
 
     on_twin = sensitivity or (machine and machine != ["local"])
     options = {
-        "platform": platform or ("twin" if on_twin else "local"),
+        "platform": platform or ("rtl" if machine == ["rtl"] else "twin" if on_twin else "local"),
         "tier": tier,
         "brief": brief,
         "sensitivity": sensitivity,

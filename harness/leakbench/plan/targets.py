@@ -7,6 +7,7 @@ from pathlib import Path
 from leakbench.catalog.index import Catalog, check_name
 from leakbench.hosts.lab import hostfile
 from leakbench.hosts.local.target import LocalTarget
+from leakbench.hosts.rtl.target import RtlTarget
 from leakbench.hosts.target import Target
 from leakbench.hosts.twin.target import TwinTarget
 from leakbench.plan.request import Request
@@ -53,5 +54,5 @@ def targets(catalog: Catalog, request: Request, *, dry_run: bool = False) -> lis
     if request.platform in hostfile.PLATFORMS:
         return list(_lab(catalog, request, dry_run))
     for name in request.machines:
-        check_name(name, ["local"], "machine", "--machine (twins need --platform twin)")
-    return [LocalTarget()]
+        check_name(name, [request.platform], "machine", "--machine (twins need --platform twin)")
+    return [RtlTarget() if request.platform == RtlTarget.name else LocalTarget()]
