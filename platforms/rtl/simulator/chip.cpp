@@ -123,6 +123,8 @@ void tick()
 	edge();
 	if (++cycles > timing.cycle_limit)
 		throw Stop{ 1, std::format("the core reached its limit of {} cycles", cycles - 1) };
+	if (tile.contextp()->gotError())
+		throw Stop{ 1, "one of Rocket's own assertions failed" };
 	if (tile.retired) {
 		recent[retired++ % recent.size()] = tile.pc;
 		last_retired = cycles;
@@ -182,6 +184,8 @@ void handle(const Request &request, void (*serve)(uint64_t word))
 void run_chip(const Timing &wanted, void (*serve)(uint64_t word))
 {
 	timing = wanted;
+	Verilated::commandArgs(0, static_cast<char **>(nullptr));
+	Verilated::fatalOnError(false);
 	tile.reset = 1;
 	for (int cycle = 0; cycle < 16; cycle++)
 		edge();
