@@ -12,6 +12,7 @@
 #define INTERCEPTS 0x0c
 #define CONTROL 0x60
 #define VECTOR 0x64
+#define EXIT_CODE 0x70
 #define UNDELIVERED 0x88
 #define EVENT 0xa8
 
@@ -21,11 +22,16 @@
 #define CONTROL_OURS (CONTROL_PENDING | CONTROL_IGNORE_PRIORITY)
 #define EVENT_VALID (1u << 31)
 #define EVENT_TYPE 0x700 /* 0 for an interrupt */
+#define EXIT_INTERRUPT 0x60
+/* One may be chance. */
+#define DELIBERATE_BOUNCES 2
 
 /* What the host wrote. */
 static _Thread_local struct {
 	uint32_t event, intercepts, control, vector;
 } asked;
+/* Runs in a row that an interrupt of the host's ended before ours was delivered. */
+static _Thread_local unsigned bounces;
 
 static uint32_t get(uint64_t address)
 {
@@ -46,6 +52,15 @@ void injection_before_run(uint64_t block)
 
 	if ((event & (EVENT_VALID | EVENT_TYPE)) != EVENT_VALID)
 		return;
+	/*
+	 * With a second interrupt waiting, KVM interrupts itself, to be back right after the
+	 * injection. That comes before any virtual interrupt, but leaves no time for a second
+	 * delivery.
+	 */
+	if (bounces >= DELIBERATE_BOUNCES) {
+		bounces = 0;
+		return;
+	}
 	asked.event = event;
 	asked.intercepts = get(block + INTERCEPTS);
 	asked.control = get(block + CONTROL);
@@ -65,6 +80,10 @@ void injection_after_exit(uint64_t block)
 
 	if (control & CONTROL_PENDING)
 		put(block + UNDELIVERED, asked.event);
+	if (control & CONTROL_PENDING && get(block + EXIT_CODE) == EXIT_INTERRUPT)
+		bounces++;
+	else
+		bounces = 0;
 	put(block + INTERCEPTS, asked.intercepts);
 	put(block + CONTROL, (control & ~CONTROL_OURS) | (asked.control & CONTROL_OURS));
 	put(block + VECTOR, asked.vector);
