@@ -64,7 +64,7 @@ test: lint
 	$(PYTEST) -m "not full"
 
 test-guests: setup
-	$(PYTEST) -m guests
+	$(PYTEST) -m guests --dist load
 
 test-kernels: setup
 	$(PYTEST) -m kernels --dist loadgroup

@@ -30,7 +30,8 @@ def test_gnupgs_exponent_crosses_to_another_guest_unless_it_is_on_secure_pages(p
 
 
 def test_a_flush_parts_guests_that_share_a_core(project):
-    rows = by_defense(run(project, "--attack", "prime-probe-l1")["leakage"])
+    """Prime+Probe would not do: its lines can also conflict with the victim's in L2."""
+    rows = by_defense(run(project, "--attack", "evict-reload-l1")["leakage"])
     assert (rows["none"]["verdict"], rows["flush-naive"]["verdict"]) == ("leak", "no-leak")
 
 

@@ -42,7 +42,7 @@ def output(host, script, *, measure=True):
 
 
 def passed(text):
-    return len(re.findall(r"^ok \d+ [^#]*$", text, re.MULTILINE))
+    return len(re.findall(r"^ok \d+ [^#\n]*$", text, re.MULTILINE))
 
 
 def held(text):

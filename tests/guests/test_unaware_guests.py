@@ -67,7 +67,8 @@ install -D -t /run/out/boot tree/boot/vmlinuz-*
 
 def test_debians_kernel_boots_and_computes(tmp_path):
     with booted("catalyst", tmp_path, [debians_kernel()]) as host:
-        assert host.run("catalyst-selftest 'code moves'", timeout=600, measure=True).status == 0
+        pinning = host.run("catalyst-selftest 'code moves'", timeout=600, measure=True)
+        assert b"\nok 1 " in pinning.stdout
         text = host.run(BOOT_DEBIAN, timeout=1800).stdout.decode()
         KernelWatch(host, since_boot=True).require_quiet()
     numbers = "".join(f"{number}\n" for number in range(1, 20001))
