@@ -3,10 +3,12 @@
 
 import json
 import shlex
+from itertools import product
 
 import pytest
 
 from leakbench.errors import BadInput
+from leakbench.hosts.lab.typical import TypicalInventory
 from leakbench.plan import planner
 from leakbench.plan.request import Request
 
@@ -59,10 +61,16 @@ def test_no_guest_runs_on_this_machine_or_a_twin_without_kvm(planned, kind, stud
     assert all(said in each.unsupported for each in tests)
 
 
-def test_the_papers_experiment_is_planned_for_an_intel_host(project):
-    request = Request(platform="intel", claims=["catalyst-vm-gnupg"])
-    tests = planner.make(request, dry_run=True).stored().tests
-    assert any("leakbench-pair" in each.script and not each.unsupported for each in tests)
+def test_the_whole_experiment_is_planned_for_the_papers_xeon(project, monkeypatch):
+    desktop, xeon = TypicalInventory._look, {"cpu_name": "Xeon E5-2618L v3", "cpu_model": 0x3F}
+    monkeypatch.setattr(TypicalInventory, "_look", lambda its: desktop(its).model_copy(update=xeon))
+    subjects = {"attacks": ["prime-probe-llc"], "workloads": ["aes-file", "guest-launch"]}
+    plan = planner.make(Request(platform="intel", tier="full", **subjects), dry_run=True)
+    tests = [each for each in plan.stored().tests if "guest" in each.script + each.subject]
+    assert {(each.subject, each.defense) for each in tests if not each.unsupported} >= {
+        *product([*subjects["attacks"], *subjects["workloads"]], ["none", "catalyst"]),
+        ("prime-probe-llc", "cat-partition"),
+    }
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define ENTRIES 512
+#define GIBS 3
 #define MOST_LEAVES 256
 #define PRESENT_WRITABLE 0x3
 #define HUGE 0x80
@@ -21,7 +22,7 @@
 
 extern char program_start[] asm("__executable_start"), program_end[] asm("_end");
 
-static _Alignas(PAGE) uint64_t tables[3][ENTRIES], stack[ENTRIES];
+static _Alignas(PAGE) uint64_t tables[2 + GIBS][ENTRIES], stack[ENTRIES];
 static int vm, vcpu;
 static struct kvm_run *run;
 
@@ -53,7 +54,7 @@ static void copy_cpuid(int kvm)
 	     "giving the guest our CPUID");
 }
 
-/* The first GiB is mapped to itself, and again where a kernel's code runs. */
+/* The first GiBs are mapped to themselves, and again where a kernel's code runs. */
 static void enter_long_mode(void)
 {
 	struct kvm_segment data = { .limit = -1, .selector = 16, .type = 3, .present = 1, .s = 1,
@@ -61,9 +62,11 @@ static void enter_long_mode(void)
 	struct kvm_sregs state;
 
 	tables[0][0] = tables[0][ENTRIES / 2] = (uintptr_t)tables[1] | PRESENT_WRITABLE;
-	tables[1][0] = (uintptr_t)tables[2] | PRESENT_WRITABLE;
-	for (uint64_t entry = 0; entry < ENTRIES; entry++)
-		tables[2][entry] = entry * ENTRIES * PAGE | HUGE | PRESENT_WRITABLE;
+	for (int gib = 0; gib < GIBS; gib++)
+		tables[1][gib] = (uintptr_t)tables[2 + gib] | PRESENT_WRITABLE;
+	for (uint64_t entry = 0; entry < GIBS * ENTRIES; entry++)
+		tables[2 + entry / ENTRIES][entry % ENTRIES] =
+			entry * ENTRIES * PAGE | HUGE | PRESENT_WRITABLE;
 	must(!ioctl(vcpu, KVM_GET_SREGS, &state), "KVM_GET_SREGS");
 	state.cs = state.ds = state.es = state.ss = data;
 	state.cs.selector = 8;

@@ -7,11 +7,12 @@
 
 #include "selftest.h"
 
-#define GUEST_RAM ((char *)(256 << 20))
+/* Linux starts our heap anywhere in the GiB after our data. */
+#define GUEST_RAM ((char *)(2048ul << 20))
 #define GUEST_RAM_BYTES ((size_t)512 << 20)
 /* One page each, of kinds that cannot be secure. */
-#define GUEST_SHARED ((char *)(800 << 20))
-#define GUEST_ROM ((char *)(802 << 20))
+#define GUEST_SHARED ((char *)(2600ul << 20))
+#define GUEST_ROM ((char *)(2602ul << 20))
 
 void guest_create(void);
 void guest_destroy(void);
