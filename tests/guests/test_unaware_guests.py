@@ -13,10 +13,10 @@ from leakbench.build.recipe import Recipe
 from leakbench.hosts.health import KernelWatch
 
 pytestmark = [pytest.mark.guests, pytest.mark.full]
+# set_memory_region_test outlasts its time limit under KASAN, with CATalyst off too.
 KVM_TESTS = (
     "demand_paging_test -b 4M",
     "kvm_page_table_test -b 4M",
-    "set_memory_region_test",
     "x86_64/cpuid_test",
     "x86_64/fix_hypercall_test",
     "x86_64/kvm_pv_test",

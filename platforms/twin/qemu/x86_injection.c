@@ -73,6 +73,9 @@ void injection_before_run(uint64_t block)
 
 void injection_after_exit(uint64_t block)
 {
+	/* QEMU leaves the last event's type there, which newer KVM reads though it is not valid. */
+	if (!(get(block + UNDELIVERED) & EVENT_VALID))
+		put(block + UNDELIVERED, 0);
 	if (!asked.event)
 		return;
 

@@ -57,8 +57,9 @@ static void copy_cpuid(int kvm)
 /* The first GiBs are mapped to themselves, and again where a kernel's code runs. */
 static void enter_long_mode(void)
 {
-	struct kvm_segment data = { .limit = -1, .selector = 16, .type = 3, .present = 1, .s = 1,
-				    .g = 1 };
+	struct kvm_segment data = {
+		.limit = -1, .selector = 16, .type = 3, .present = 1, .s = 1, .g = 1
+	};
 	struct kvm_sregs state;
 
 	tables[0][0] = tables[0][ENTRIES / 2] = (uintptr_t)tables[1] | PRESENT_WRITABLE;
