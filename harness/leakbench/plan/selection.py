@@ -157,11 +157,11 @@ def _expand(catalog: Catalog, study: Study) -> Iterator[Comparison]:
     if isinstance(study, OverheadStudy):
         against = catalog.stack(study.baseline, "baseline")
         baseline = baseline.suited_to(against)
-        where = {"scope": GUEST} if study.scope == GUEST else {}
+        where: dict[str, str] = {"scope": GUEST} if study.scope == GUEST else {}
         for workload in (catalog.workloads[name] for name in study.workloads):
             if study.victims and not workload.victim:
                 raise BadInput(f"{workload.name} is linked with no victim; leave `victims` out")
-            for name in study.victims or [None]:
+            for name in [*study.victims] or [workload.victim]:
                 linked = None if name == workload.victim else name
                 yield Comparison(workload, where, baseline, list(stacks), linked, against)
     elif isinstance(study, LeakageStudy):
