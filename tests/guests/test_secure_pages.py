@@ -89,6 +89,18 @@ def test_a_guest_is_told_why_it_gets_no_pages(tmp_path):
         assert "over the host's quota" in output(host, f"{lower}; leakbench-guest '{STATUS}'")
 
 
+def test_nothing_runs_in_a_guest_whose_defense_is_off_but_an_attacker(tmp_path):
+    setup = Setup.of(debug_kernel.CATALOG.stack("catalyst", ""))
+    trees = twin(debug_kernel.CATALOG, MACHINE).guests(setup)
+    with booted("plain", tmp_path, defense="none", trees=trees) as host:
+        victim = host.run("leakbench-guest 'echo ran'", timeout=600)
+        attacker = host.run("leakbench-guest --undefended 'cat /proc/cmdline'", timeout=600)
+    assert (victim.status, victim.stdout) == (77, b"")
+    assert b"the host does not lend secure pages" in victim.stderr
+    assert b"init=/init" in attacker.stdout
+    assert b"catalyst" not in attacker.stdout
+
+
 def test_a_guests_output_and_status_are_passed_on(tmp_path):
     with booted("plain", tmp_path, defense="none") as host:
         done = host.run("leakbench-guest 'echo out; echo err >&2; exit 77'", timeout=600)

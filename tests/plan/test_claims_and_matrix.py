@@ -26,7 +26,9 @@ def test_the_full_tier_pairs_everything_on_every_machine(project, platform):
     found = {(test.machine, test.subject, test.defense) for test in plan.stored().tests}
     attacks = [n for n, its in plan.catalog.attacks.items() if platform == "twin" or not its.hazard]
     defenses = ["none", *plan.catalog.defenses]
-    assert found >= {(m, a, d) for m in plan.targets for a in attacks for d in defenses}
+    # Without guests it would only repeat haswell-ep.
+    machines = set(plan.targets) - {"fictional-haswell"}
+    assert found >= {(m, a, d) for m in machines for a in attacks for d in defenses}
     assert ("rowhammer" in {subject for _, subject, _ in found}) == (platform == "twin")
     assert "mine" in {manifest.name for manifest in used.manifests(plan)}
 

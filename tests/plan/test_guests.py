@@ -36,6 +36,7 @@ def test_a_launcher_gets_the_victims_whole_guest(planned):
     _, cores, attacker, victim = shlex.split(test.script)
     assert cores == "apart"
     assert shlex.split(attacker)[0].endswith("leakbench-guest")
+    assert ("--undefended" in attacker, "--undefended" in victim) == (True, False)
     assert victim.split()[:3] == ["cat-partition", "run", "/usr/local/bin/leakbench-guest"]
 
 

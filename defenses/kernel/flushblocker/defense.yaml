@@ -3,8 +3,9 @@ name: flushblocker
 summary: Traps the cache flush instructions of user programs, and skips them.
 # Section 3 of the paper: attacks that use a flush instruction.
 stops:
-  flush-reload: &flushing {reset: [flush]}
-  meltdown: *flushing
+  # Not an attacker in a guest, who has a kernel of their own.
+  flush-reload: {reset: [flush], scope: [same-process, cross-process, smt-sibling]}
+  meltdown: &flushing {reset: [flush]}
   rowhammer: {}
   shin: *flushing
   spectre-v1: *flushing

@@ -30,17 +30,19 @@ def kernel(
     return replace(recipe, name=f"{recipe.name}-kvm", workspace=f"{recipe.workspace}-kvm")
 
 
-def trees(image: Recipe, boot: Sequence[str]) -> list[Recipe]:
-    """Debian's QEMU, and the commands that boot `image` in it with those parameters."""
+def trees(image: Recipe, boot: Sequence[str], checks: Sequence[str] = ()) -> list[Recipe]:
+    """Debian's QEMU, and the commands that boot `image` in it and check what `boot` turns on."""
     script = f"""install -D /run/in/lib/guest/run.sh /run/out{RUN}
 install -D /run/in/lib/guest/init.sh {_FOLDER}/init
-cp /run/in/boot {_FOLDER}
+cp /run/in/boot /run/in/check {_FOLDER}
 {_ARCH.cc} {CFLAGS} -static -s -I/run/in/lib /run/in/lib/{{guest/pair,cpu}}.c -o /run/out{PAIR}
 """
     tools = Compiler.of(_ARCH).recipe("guest-tools", script, {}, [])
     copy = f"install -D -m 644 /run/in/kernel/image {_FOLDER}/image"
+    check = "".join(f"({each}\n) < /dev/null >&2 || exit\n" for each in checks)
+    texts = {"boot": " ".join(boot).encode(), "check": check.encode()}
     return [
         debian.binaries(_ARCH, ["qemu-system-x86", "qemu-system-data", "seabios"]),
         Recipe("guest-image", copy, {"kernel": image}, seconds=1),
-        replace(tools, inputs={**tools.inputs, "boot": " ".join(boot).encode()}),
+        replace(tools, inputs={**tools.inputs, **texts}),
     ]

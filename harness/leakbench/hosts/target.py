@@ -140,7 +140,8 @@ class KernelTarget(Target):
         return self._kernel(setup, guest=False)
 
     def guests(self, setup: Setup) -> list[Recipe]:
-        return guests.trees(self._kernel(setup, guest=True), setup.boot)
+        checks = [each.check for each in setup.defenses if each.boot and each.check]
+        return guests.trees(self._kernel(setup, guest=True), setup.boot, checks)
 
     def _kernel(self, setup: Setup, *, guest: bool) -> Recipe:
         shared = [each for each in self._shared if each.suits(self.arch.name)]

@@ -69,7 +69,8 @@ def _attack_script(attack: Attack, params: dict[str, str], setup: Setup, options
     attacker, victim = setup.launcher("attacker"), setup.launcher("victim")
     if scope == CROSS_VM:
         # A launcher is the host's means, so it gets the whole guest.
-        first, second = (shlex.join([guests.RUN, "--mailbox", its]) for its in commands.values())
+        first = shlex.join([guests.RUN, "--mailbox", "--undefended", commands["attacker"]])
+        second = shlex.join([guests.RUN, "--mailbox", commands["victim"]])
         apart = any(each.cpus > 1 for each in (attack, *attack.choices(params)))
         sides = [f"{attacker} {first}", f"{victim} {second}"]
         return shlex.join([guests.PAIR, "apart" if apart else "together", *sides])

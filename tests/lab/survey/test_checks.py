@@ -48,7 +48,10 @@ def pi_host(folder, *code):
 
 def test_a_sound_host(intel):
     assert problems(intel) == []
-    assert checks.lacking(intel.survey(), host()) == {}
+    assert set(checks.lacking(intel.survey(), host())) == {"kvm"}
+    with_vmx = intel.survey().model_copy(update={"cpu_flags": [*intel.survey().cpu_flags, "vmx"]})
+    assert "modprobe kvm_intel" in checks.lacking(with_vmx, host())["kvm"]
+    assert checks.lacking(with_vmx.model_copy(update={"modules": ["kvm_intel"]}), host()) == {}
     lines = list(map(str, checks.findings(intel.survey(), host())))
     assert "ok       Mitigations: in force for meltdown; vulnerable to mds" in lines
 
@@ -162,7 +165,7 @@ def test_a_pi_needs_its_own_tree_and_gets_our_stub(pi, tmp_path):
         assert "prefetch-control" not in checks.lacking(pi.survey(), mainline)
     ready = pi_host(tmp_path, MSR_EL3_X0, MSR_EL2_X0)
     assert problems(pi, ready) == []
-    assert set(checks.lacking(pi.survey(), ready)) == {"smt", "l1d-flush", "cat"}
+    assert set(checks.lacking(pi.survey(), ready)) == {"smt", "l1d-flush", "cat", "kvm"}
 
 
 @pytest.mark.parametrize("code", [[MSR_EL3_X0], [MSR_EL3_X0, MSR_EL2_XZR], [MSR_EL2_X0], []])
