@@ -161,7 +161,8 @@ def _expand(catalog: Catalog, study: Study) -> Iterator[Comparison]:
         for workload in (catalog.workloads[name] for name in study.workloads):
             if study.victims and not workload.victim:
                 raise BadInput(f"{workload.name} is linked with no victim; leave `victims` out")
-            for name in [*study.victims] or [workload.victim]:
+            own: Sequence[str | None] = study.victims or (workload.victim,)
+            for name in own:
                 linked = None if name == workload.victim else name
                 yield Comparison(workload, where, baseline, list(stacks), linked, against)
     elif isinstance(study, LeakageStudy):
