@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: MIT
 """Verdicts and costs with KVM guests on the twin, from command line to report."""
 
+import json
+
 import pytest
+
+from leakbench.catalog.index import Catalog
 
 pytestmark = [pytest.mark.guests, pytest.mark.full]
 
@@ -29,9 +33,16 @@ def test_gnupgs_exponent_crosses_to_another_guest_unless_it_is_on_secure_pages(p
     assert rows["catalyst"]["recovery_p_value"] > 0.001
 
 
-def test_a_flush_parts_guests_that_share_a_core(project):
-    """Prime+Probe would not do: its lines can also conflict with the victim's in L2."""
-    rows = by_defense(run(project, "--attack", "evict-reload-l1")["leakage"])
+def test_a_flush_parts_guests_that_share_a_core_where_l2_does_not_show(project):
+    machine = Catalog().machines["fictional-haswell"].model_dump(exclude_none=True)
+    machine["l2"]["latency"] = machine["llc"]["latency"]
+    project.write("platforms/twin/machines/own.yaml", json.dumps(machine | {"name": "own"}))
+    study = {"attacks": ["prime-probe-l1"], "params": {"scope": ["cross-vm"]}}
+    leakage = [study | {"defenses": ["flush-naive"], "machines": ["own"]}]
+    manifest = {"format": 1, "name": "own", "summary": "s", "leakage": leakage}
+    project.write("experiments/own.yaml", json.dumps(manifest))
+    assert project.run("--machine", "own", "--attack", "prime-probe-l1").returncode == 0
+    rows = by_defense(row for row in project.summary["leakage"] if "vm" in row["params"]["scope"])
     assert (rows["none"]["verdict"], rows["flush-naive"]["verdict"]) == ("leak", "no-leak")
 
 
