@@ -20,10 +20,8 @@
 	"[--keys K] [-- VICTIM_COMMAND...]"
 
 static const char *const scope_names[] = {
-	[SAME_PROCESS] = "same-process",
-	[CROSS_PROCESS] = "cross-process",
-	[SMT_SIBLING] = "smt-sibling",
-	[CROSS_CORE] = "cross-core",
+	[SAME_PROCESS] = "same-process", [CROSS_PROCESS] = "cross-process",
+	[SMT_SIBLING] = "smt-sibling",	 [CROSS_CORE] = "cross-core",
 	[CROSS_VM] = "cross-vm",
 };
 
@@ -39,7 +37,8 @@ static enum scope parse_scope(const char *text)
 			return scope;
 	errx(EXIT_USAGE,
 	     "--scope is same-process, cross-process, smt-sibling, cross-core or cross-vm, "
-	     "not '%s'", text);
+	     "not '%s'",
+	     text);
 }
 
 static uint64_t parse_number(const char *name, const char *text, uint64_t least, uint64_t most)

@@ -148,8 +148,9 @@ unsigned int eviction_sets_at(uint32_t index, struct eviction_set *sets)
 		working += set_works(&sets[slice]);
 	}
 	/*
-	 * One slice may fail only because a busy line of our own takes a way there. Such a line also
-	 * spoils every search at its index, and reusing that result would hide the slice everywhere.
+	 * One slice may fail only because a busy line of our own takes a way there. Such a line
+	 * also spoils every search at its index, and reusing that result would hide the slice
+	 * everywhere.
 	 */
 	if (working && working + 1 >= slices && (!partial || partial >= PARTIAL_INDICES))
 		return slices;

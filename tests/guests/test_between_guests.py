@@ -33,17 +33,21 @@ def test_gnupgs_exponent_crosses_to_another_guest_unless_it_is_on_secure_pages(p
     assert rows["catalyst"]["recovery_p_value"] > 0.001
 
 
-def test_a_flush_parts_guests_that_share_a_core_where_l2_does_not_show(project):
+def test_guests_that_share_a_core_leak_through_l2_and_not_l1(project):
+    """The way from one guest to the other empties L1, and so leaves flush-naive nothing to do."""
+    rows = by_defense(run(project, "--attack", "prime-probe-l1", "--defense", "none")["leakage"])
+    assert rows["none"]["verdict"] == "leak"
+
     machine = Catalog().machines["fictional-haswell"].model_dump(exclude_none=True)
     machine["l2"]["latency"] = machine["llc"]["latency"]
     project.write("platforms/twin/machines/own.yaml", json.dumps(machine | {"name": "own"}))
-    study = {"attacks": ["prime-probe-l1"], "params": {"scope": ["cross-vm"]}}
-    leakage = [study | {"defenses": ["flush-naive"], "machines": ["own"]}]
-    manifest = {"format": 1, "name": "own", "summary": "s", "leakage": leakage}
+    study = {"attacks": ["prime-probe-l1"], "params": {"scope": ["cross-vm"]}, "machines": ["own"]}
+    manifest = {"format": 1, "name": "own", "summary": "s", "leakage": [study]}
     project.write("experiments/own.yaml", json.dumps(manifest))
     assert project.run("--machine", "own", "--attack", "prime-probe-l1").returncode == 0
-    rows = by_defense(row for row in project.summary["leakage"] if "vm" in row["params"]["scope"])
-    assert (rows["none"]["verdict"], rows["flush-naive"]["verdict"]) == ("leak", "no-leak")
+    (row,) = (row for row in project.summary["leakage"] if row["machine"] == "own")
+    assert row["verdict"] == "inconclusive"
+    assert row["bits_upper"] < 0.01
 
 
 def test_mapping_pages_in_a_guest_costs_most_for_small_buffers(project):

@@ -38,9 +38,9 @@ struct config {
 	struct {
 		uint64_t mhz;
 		uint64_t arch_capabilities, cat_classes; /* x86-64 */
-		uint64_t counter_mhz;		  /* arm64 and RISC-V */
-		uint64_t midr, ctr, clidr, isar0; /* arm64 */
-		struct cache_config l1i;	  /* only reported */
+		uint64_t counter_mhz;			 /* arm64 and RISC-V */
+		uint64_t midr, ctr, clidr, isar0;	 /* arm64 */
+		struct cache_config l1i;		 /* only reported */
 	} cpu;
 	struct core_config core; /* no width: an instruction takes a cycle, and stalls add up */
 	struct {

@@ -81,7 +81,8 @@ void cpuid_amend(const struct config *config, uint32_t leaf, uint32_t subleaf, s
 		*answer = (struct cpuid){ .eax = config->cpu.mhz, .ebx = config->cpu.mhz };
 		break;
 	case 0x80000001:
-		/* Only with this does Linux ask an AMD CPU for more of its caches than their size. */
+		/* Only with this does Linux ask an AMD CPU for more of its caches than their size.
+		 */
 		if (answer->ecx & HAS_SVM)
 			answer->ecx |= HAS_TOPOLOGY;
 		break;

@@ -25,6 +25,7 @@ struct cpu {
 	atomic_uint disabled; /* enum prefetcher */
 	uint32_t hit_stall, line_mask;
 	unsigned fitted, wanted_count;
+	uint32_t streamed; /* the line of the last store that went past the caches */
 	bool has_sibling, has_core;
 	struct core *core;
 	struct cache *l1, *l1i;
@@ -33,7 +34,6 @@ struct cpu {
 	unsigned index, core_index;
 	struct noise counter_noise, memory_noise, spike_noise;
 	int64_t asked;		     /* when the access began that prefetchers are acting on */
-	uint32_t streamed;	     /* the line of the last store that went past the caches */
 	uint32_t wanted[MAX_WANTED]; /* lines that prefetchers have asked for */
 	struct pipeline pipeline;
 	struct transit transit;

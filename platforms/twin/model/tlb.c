@@ -37,8 +37,8 @@ static bool is_upper(uint64_t address)
 static uint32_t line_for(const struct tlb *tlb, uint64_t address, bool huge)
 {
 	uint64_t page = tlb_page(address, huge);
-	uint64_t owner = is_upper(address) || !tlb->tables.arm ? tlb->tables.nested
-							       : tlb->tables.roots[0];
+	uint64_t owner =
+		is_upper(address) || !tlb->tables.arm ? tlb->tables.nested : tlb->tables.roots[0];
 	uint64_t rest = ((page >> KEPT_BITS) + (owner << 16)) * 0x9e3779b97f4a7c15;
 
 	return rest >> (64 - LINE_NUMBER_BITS + KEPT_BITS) << KEPT_BITS | page % (1u << KEPT_BITS);
@@ -79,7 +79,8 @@ static struct located locate(const struct tlb *tlb, const struct board *board, u
 	return found;
 }
 
-static bool read_entry(const struct tlb *tlb, const struct board *board, uint64_t at, uint64_t *entry)
+static bool read_entry(const struct tlb *tlb, const struct board *board, uint64_t at,
+		       uint64_t *entry)
 {
 	return board->read(locate(tlb, board, at).address, entry, sizeof(*entry));
 }

@@ -16,7 +16,7 @@
 
 struct page_tables {
 	uint64_t roots[2]; /* for the lower and the upper half; 0 until known */
-	uint64_t nested; /* in a virtual machine, the root that its own addresses go through */
+	uint64_t nested;   /* in a virtual machine, the root that its own addresses go through */
 	unsigned levels;
 	bool arm;
 };

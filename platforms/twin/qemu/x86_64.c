@@ -87,7 +87,9 @@ static void amend_msr(struct model *model, unsigned cpu)
  */
 static void amend_vendor(uint32_t leaf, struct cpuid *answer)
 {
-	static const struct cpuid intel = { .ebx = 0x756e6547, .edx = 0x49656e69, .ecx = 0x6c65746e };
+	static const struct cpuid intel = { .ebx = 0x756e6547,
+					    .edx = 0x49656e69,
+					    .ecx = 0x6c65746e };
 	static bool has_rates;
 
 	has_rates |= leaf == CPUID_CLOCKS;
@@ -258,5 +260,7 @@ struct page_tables arch_page_tables(unsigned cpu)
 {
 	uint64_t root = guest_register(cpu, X86_CR3) & arch_root_bits;
 
-	return (struct page_tables){ .roots = { root, root }, .levels = TABLE_LEVELS, .nested = svm_switch(root) };
+	return (struct page_tables){ .roots = { root, root },
+				     .levels = TABLE_LEVELS,
+				     .nested = svm_switch(root) };
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Works round QEMU's injection of interrupts into a virtual machine. @block is its control block. */
+/* Works round QEMU's injection of interrupts into a virtual machine. @block is its control block.
+ */
 #pragma once
 #include <stdint.h>
 

@@ -62,7 +62,8 @@ static bool to_frame(const struct board *board, uint64_t root, uint64_t address,
 
 static bool to_host(uint64_t address, uint64_t *physical)
 {
-	return to_frame(&(struct board){ .read = guest_read }, machine.nested_root, address, physical);
+	return to_frame(&(struct board){ .read = guest_read }, machine.nested_root, address,
+			physical);
 }
 
 static bool read_nested(uint64_t address, void *bytes, size_t length)

@@ -17,7 +17,8 @@ bool svm_inside(void);
 bool svm_intercepts(unsigned cpu, enum x86_operation operation);
 /* What the running machine's counter is ahead of the host's; 0 outside one. */
 uint64_t svm_counter_offset(void);
-/* For amendments. An exit may come between an instruction and its amendment, and takes RAX along. */
+/* For amendments. An exit may come between an instruction and its amendment, and takes RAX along.
+ */
 uint64_t svm_rax(unsigned cpu);
 void svm_set_rax(unsigned cpu, uint64_t value);
 /* The root of the nested tables, or 0. Notes @cr3 as the machine's own root. */

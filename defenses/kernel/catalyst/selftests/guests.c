@@ -177,7 +177,7 @@ static void kill_tenant(const struct tenant *tenant)
 
 static bool has_missed(const struct tenant *tenant)
 {
-	bool missed;
+	bool missed = false;
 
 	must(write(tenant->orders[1], "t", 1) == 1 && read(tenant->answers[0], &missed, 1) == 1,
 	     "asking a guest");
@@ -257,7 +257,8 @@ static bool ended_guest_leaves_nothing(void)
 }
 
 const struct test guests[] = {
-	{ "a guest gets secure pages in place of its frames, and gives them back", pages_come_and_go },
+	{ "a guest gets secure pages in place of its frames, and gives them back",
+	  pages_come_and_go },
 	{ "a guest's bad request has its own error, and changes nothing",
 	  bad_requests_change_nothing },
 	{ "a guest that asks in a loop is refused", asking_in_a_loop_is_refused },

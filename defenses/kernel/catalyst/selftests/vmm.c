@@ -45,9 +45,9 @@ static void add_memory(char *start, size_t bytes, int sharing, unsigned int flag
 
 static void copy_cpuid(int kvm)
 {
-	static struct {
+	static union {
 		struct kvm_cpuid2 head;
-		struct kvm_cpuid_entry2 leaves[MOST_LEAVES];
+		struct kvm_cpuid_entry2 room[1 + MOST_LEAVES];
 	} cpuid = { .head.nent = MOST_LEAVES };
 
 	must(!ioctl(kvm, KVM_GET_SUPPORTED_CPUID, &cpuid) && !ioctl(vcpu, KVM_SET_CPUID2, &cpuid),
