@@ -49,6 +49,16 @@ uint64_t timeline_read(struct timeline *timeline, unsigned cpu, bool user)
 	return reading;
 }
 
+void timeline_spin(struct timeline *timeline, unsigned cpu)
+{
+	/* Only this CPU opens its window. */
+	if (!__atomic_load_n(&timeline->window_end[cpu], __ATOMIC_RELAXED))
+		return;
+	lock_take(&timeline->lock);
+	timeline->window_end[cpu] = 0;
+	lock_release(&timeline->lock);
+}
+
 void timeline_sleep(struct timeline *timeline, unsigned cpu, uint64_t ticks)
 {
 	lock_take(&timeline->lock);

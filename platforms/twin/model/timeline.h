@@ -30,6 +30,9 @@ struct timeline {
 
 uint64_t timeline_read(struct timeline *timeline, unsigned cpu, bool user);
 
+/* Its kernel waits for another CPU, which may have stopped it in order to time something itself. */
+void timeline_spin(struct timeline *timeline, unsigned cpu);
+
 /* @ticks is the clock that drives the guest's timers. It counts only while every CPU sleeps. */
 void timeline_sleep(struct timeline *timeline, unsigned cpu, uint64_t ticks);
 void timeline_wake(struct timeline *timeline, unsigned cpu, uint64_t ticks);

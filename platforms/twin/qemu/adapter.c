@@ -80,8 +80,10 @@ static void on_interrupt(unsigned cpu, enum qemu_plugin_discon_type type, uint64
 }
 
 /* The vCPU that this one waits for may itself be waiting for a core of the host. */
-static void on_spin(unsigned cpu, void *unused)
+static void on_spin(unsigned cpu, void *in_kernel)
 {
+	if (in_kernel)
+		counters_spin_in_kernel(cpu);
 	if (++twin.vcpus[cpu].spins % SPINS_BETWEEN_YIELDS == 0)
 		sched_yield();
 }
@@ -152,8 +154,9 @@ static void on_translate(struct qemu_plugin_tb *block, void *unused)
 				insn, on_hook, access_of(&treatment),
 				intern(&treatment.hook, sizeof(treatment.hook)));
 		if (twin.threaded && treatment.spins)
-			qemu_plugin_register_vcpu_insn_exec_cb(insn, on_spin,
-							       QEMU_PLUGIN_CB_NO_REGS, NULL);
+			qemu_plugin_register_vcpu_insn_exec_cb(
+				insn, on_spin, QEMU_PLUGIN_CB_NO_REGS,
+				GSIZE_TO_POINTER(is_kernel(instruction.address)));
 		if (twin.measuring)
 			accesses_watch(insn, &treatment, twin.has_core ? &spans : NULL, i);
 	}

@@ -71,6 +71,11 @@ static void on_resume(unsigned cpu, void *unused)
 	timeline_wake(&counters.timeline, cpu, timer_ticks());
 }
 
+void counters_spin_in_kernel(unsigned cpu)
+{
+	timeline_spin(&counters.timeline, cpu);
+}
+
 void counters_start(struct model *model, qemu_plugin_u64 instructions)
 {
 	const struct config *config = model_config(model);

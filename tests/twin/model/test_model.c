@@ -282,6 +282,16 @@ static void a_tick_elsewhere_spares_a_timed_window(void)
 	CHECK(timeline_read(&timeline, 1, false) == 5 * TIMED_WINDOW);
 }
 
+static void a_stopped_cpu_does_not_freeze_the_kernels_time(void)
+{
+	struct timeline timeline = { .cpus = 2, .worked = worked };
+
+	CHECK(timeline_read(&timeline, 0, true) == 0);
+	timeline_spin(&timeline, 0);
+	cycles[1] = 200;
+	CHECK(timeline_read(&timeline, 1, false) == 200);
+}
+
 static void idle_time_counts_when_all_sleep(void)
 {
 	struct timeline timeline = { .cpus = 2, .worked = worked, .awake = 3 };
@@ -315,6 +325,7 @@ static const struct test tests[] = {
 	TEST(bad_parameters_are_refused),
 	TEST(a_cpu_that_is_behind_jumps),
 	TEST(a_tick_elsewhere_spares_a_timed_window),
+	TEST(a_stopped_cpu_does_not_freeze_the_kernels_time),
 	TEST(idle_time_counts_when_all_sleep),
 };
 
