@@ -14,6 +14,8 @@
 #define INDICES (INDEX_SPAN / PAGE_BYTES)
 #define MAX_CANDIDATES (INDICES * MAX_SLICES)
 #define ROWS_SHOWN 16
+/* More than any victim's pattern is active for. */
+#define BUSY_SLOTS (SCAN_SLOTS * 15 / 16)
 
 struct candidates {
 	unsigned int count, best;
@@ -42,8 +44,24 @@ static void record(struct candidates *all, unsigned int first, const struct meth
 	}
 }
 
-static void scan_offset(struct candidates *all, uint32_t offset, const struct method *method,
-			struct service *service, void (*run_victim)(void))
+/* A line that every slot uses hides the victim's in its set, until it is left a way of its own. */
+static void spare_busy_lines(struct candidates *all, unsigned int first)
+{
+	for (unsigned int set = first; set < all->count; set++) {
+		unsigned int active = 0;
+
+		for (unsigned int slot = 0; slot < SCAN_SLOTS; slot++)
+			active += all->active[set][slot];
+		if (active >= BUSY_SLOTS && all->sets[set].ways > 1) {
+			all->sets[set].ways--;
+			all->sets[set].spared++;
+		}
+	}
+}
+
+static void scan_offset(struct candidates *all, uint32_t offset, bool sparing,
+			const struct method *method, struct service *service,
+			void (*run_victim)(void))
 {
 	all->count = all->best = 0;
 	/* In halves: where a slice has 1,024 sets, they are the same sets and would evict each
@@ -54,6 +72,10 @@ static void scan_offset(struct candidates *all, uint32_t offset, const struct me
 		for (size_t page = half; page < half + INDEX_SPAN / 2; page += PAGE_BYTES)
 			all->count += eviction_sets_at(page + offset, &all->sets[all->count]);
 		record(all, first, method, service, run_victim);
+		if (sparing) {
+			spare_busy_lines(all, first);
+			record(all, first, method, service, run_victim);
+		}
 	}
 	for (unsigned int set = 0; set < all->count; set++) {
 		all->matches[set] = method->matches(all->active[set]);
@@ -99,7 +121,7 @@ static struct watch scan_lines(const struct method *method, struct service *serv
 		size_t offset =
 			service->offsets[which] + (method->first_line + attempt) * LINE_BYTES;
 
-		scan_offset(all, offset % PAGE_BYTES, method, service, run_victim);
+		scan_offset(all, offset % PAGE_BYTES, attempt > 0, method, service, run_victim);
 		if (!all->count)
 			return (struct watch){ .set = eviction_guess(), .guessed = true };
 		if (all->matches[all->best] > best->matches[best->best])

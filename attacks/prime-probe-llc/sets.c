@@ -114,5 +114,6 @@ bool set_was_used(const struct eviction_set *set)
 
 void disturb_set(const struct eviction_set *set)
 {
-	time_load(set->base + set->lines[set->ways]);
+	for (uint32_t extra = 0; extra <= set->spared; extra++)
+		time_load(set->base + set->lines[set->ways + extra]);
 }

@@ -15,6 +15,7 @@ struct eviction_set {
 	const char *base;
 	const uint32_t *lines; /* offsets: `ways` of them, and then one more that they evict */
 	uint32_t ways;
+	uint32_t spared; /* ways beyond those, left to lines that are always in use */
 };
 
 /* Parts a load from the LLC from one from RAM. */
