@@ -56,12 +56,15 @@ static void survey(void (*run_victim)(void))
 	for (unsigned int which = 0; which < method->watches; which++)
 		found += watches[which].found;
 	printf("# sets_found=%u of %u\n", found, method->watches);
+	printf("# scan=%s\n", watches->found ? "ok" : "failed");
 	printf("# search_accesses=%" PRIu64 "\n", accesses);
 	if (watches->guessed)
 		puts("# caveat=the search found no eviction set, even for lines of its own");
 	else if (!watches->found)
 		puts("# caveat=no candidate set showed the victim's pattern, so the trials watched "
 		     "the best one");
+	if (watches->set.background)
+		attack.channel_name = "flush_time";
 	method->request_trials(service, watches);
 }
 
@@ -77,10 +80,14 @@ static void probe(uint32_t *observations)
 
 static uint32_t reference(bool hit)
 {
-	prime();
+	struct eviction_set set = watches->set;
+
+	/* The victim does not run. */
+	set.background = 0;
+	prime_set(&set);
 	if (!hit)
-		disturb_set(&watches->set);
-	return probe_set(&watches->set);
+		disturb_set(&set);
+	return probe_set(&set);
 }
 
 static void guess(void (*run_victim)(void), uint8_t *key)

@@ -66,6 +66,7 @@ void eviction_open(uint64_t seed)
 	shuffle_pool();
 	flush_pool(pool + CALIBRATION_OFFSET);
 	miss_threshold = calibrate(&timing, 0).threshold;
+	calibrate_flush(pool + CALIBRATION_OFFSET);
 }
 
 struct eviction_set eviction_guess(void)

@@ -25,7 +25,7 @@
 static uint64_t *groups[GROUPS];
 static uint32_t *narrowed; /* the offset that each bit stands for, if `step` is 0 */
 static const char *pool, *base;
-static uint32_t step, words, flush_threshold;
+static uint32_t step, words;
 
 #define EACH_BIT(group)                               \
 	for (uint32_t word = 0; word < words; word++) \
@@ -43,15 +43,6 @@ static void *map_small(size_t bytes)
 	return start;
 }
 
-static uint32_t time_flush(const char *line)
-{
-	uint64_t start = read_timer();
-
-	drop_line(line);
-	fence();
-	return read_timer() - start;
-}
-
 static uint32_t time_llc_or_ram(bool hit)
 {
 	const char *line = pool + CALIBRATION_OFFSET;
@@ -65,27 +56,16 @@ static uint32_t time_llc_or_ram(bool hit)
 	return time_load(line);
 }
 
-/* A flush is quicker if it finds nothing, so that is calibrated as the hit. */
-static uint32_t time_staged_flush(bool absent)
-{
-	time_load(pool + CALIBRATION_OFFSET);
-	if (absent)
-		drop_line(pool + CALIBRATION_OFFSET);
-	fence();
-	return time_flush(pool + CALIBRATION_OFFSET);
-}
-
 const char *groups_open(size_t bytes)
 {
 	static const struct attack loads = { .reference = time_llc_or_ram };
-	static const struct attack flushes = { .reference = time_staged_flush };
 
 	pool = map_small(bytes);
 	narrowed = map_small(bytes / LINE_BYTES * sizeof(*narrowed));
 	for (int group = 0; group < GROUPS; group++)
 		groups[group] = map_small(bytes / LINE_BYTES / 8 + sizeof(uint64_t));
 	miss_threshold = calibrate(&loads, 0).threshold;
-	flush_threshold = calibrate(&flushes, 0).threshold;
+	calibrate_flush(pool + CALIBRATION_OFFSET);
 	return miss_threshold && flush_threshold ? pool : NULL;
 }
 

@@ -21,16 +21,30 @@ struct candidates {
 	unsigned int count, best;
 	struct eviction_set sets[MAX_CANDIDATES];
 	unsigned int matches[MAX_CANDIDATES];
+	uint8_t lost[MAX_CANDIDATES][SCAN_SLOTS];
 	bool active[MAX_CANDIDATES][SCAN_SLOTS];
 };
 
 static struct candidates scans[SCAN_LINES];
 
+static uint32_t background(const uint8_t *lost)
+{
+	for (uint32_t lines = 0;; lines++) {
+		unsigned int slots = 0;
+
+		for (unsigned int slot = 0; slot < SCAN_SLOTS; slot++)
+			slots += lost[slot] > lines;
+		if (slots < BUSY_SLOTS)
+			return lines;
+	}
+}
+
+/* A set that is always active gets a background, so the next recording counts its lines. */
 static void record(struct candidates *all, unsigned int first, const struct method *method,
 		   struct service *service, void (*run_victim)(void))
 {
-	/* Stores to `all->active` between probes would evict lines from sets still to be probed. */
-	bool latest[MAX_CANDIDATES];
+	/* Stores to `all->lost` between probes would evict lines from sets still to be probed. */
+	uint8_t latest[MAX_CANDIDATES];
 
 	for (unsigned int slot = 0; slot < SCAN_SLOTS; slot++) {
 		method->request(service, slot);
@@ -38,28 +52,20 @@ static void record(struct candidates *all, unsigned int first, const struct meth
 			prime_set(&all->sets[set]);
 		run_victim();
 		for (unsigned int set = first; set < all->count; set++)
-			latest[set] = set_was_used(&all->sets[set]);
+			latest[set] = lines_lost(&all->sets[set]);
 		for (unsigned int set = first; set < all->count; set++)
-			all->active[set][slot] = latest[set];
+			all->lost[set][slot] = latest[set];
 	}
-}
-
-/* A line that every slot uses hides the victim's in its set, until it is left a way of its own. */
-static void spare_busy_lines(struct candidates *all, unsigned int first)
-{
 	for (unsigned int set = first; set < all->count; set++) {
-		unsigned int active = 0;
+		uint32_t usual = all->sets[set].background ? background(all->lost[set]) : 0;
 
 		for (unsigned int slot = 0; slot < SCAN_SLOTS; slot++)
-			active += all->active[set][slot];
-		if (active >= BUSY_SLOTS && all->sets[set].ways > 1) {
-			all->sets[set].ways--;
-			all->sets[set].spared++;
-		}
+			all->active[set][slot] = all->lost[set][slot] > usual;
+		all->sets[set].background = flush_threshold ? background(all->lost[set]) : 0;
 	}
 }
 
-static void scan_offset(struct candidates *all, uint32_t offset, bool sparing,
+static void scan_offset(struct candidates *all, uint32_t offset, bool counting,
 			const struct method *method, struct service *service,
 			void (*run_victim)(void))
 {
@@ -72,10 +78,8 @@ static void scan_offset(struct candidates *all, uint32_t offset, bool sparing,
 		for (size_t page = half; page < half + INDEX_SPAN / 2; page += PAGE_BYTES)
 			all->count += eviction_sets_at(page + offset, &all->sets[all->count]);
 		record(all, first, method, service, run_victim);
-		if (sparing) {
-			spare_busy_lines(all, first);
+		if (counting)
 			record(all, first, method, service, run_victim);
-		}
 	}
 	for (unsigned int set = 0; set < all->count; set++) {
 		all->matches[set] = method->matches(all->active[set]);
@@ -110,10 +114,23 @@ static void describe(const struct candidates *all, const struct method *method)
 	print_bars(&chart, all->matches, all->count);
 }
 
+static unsigned int record_alone(struct eviction_set *set, const struct method *method,
+				 struct service *service, void (*run_victim)(void))
+{
+	struct candidates *one = scans;
+
+	one->sets[0] = *set;
+	one->count = 1;
+	record(one, 0, method, service, run_victim);
+	*set = one->sets[0];
+	return method->matches(one->active[0]);
+}
+
 static struct watch scan_lines(const struct method *method, struct service *service,
 			       unsigned int which, void (*run_victim)(void))
 {
 	struct candidates *best = scans;
+	struct watch watch;
 	bool found = false;
 
 	for (unsigned int attempt = 0; attempt < SCAN_LINES && !found; attempt++) {
@@ -130,20 +147,19 @@ static struct watch scan_lines(const struct method *method, struct service *serv
 	}
 	if (!which)
 		describe(best, method);
-	return (struct watch){ .set = best->sets[best->best],
-			       .line = method->first_line + (best - scans),
-			       .found = found };
+	watch = (struct watch){ .set = best->sets[best->best],
+				.line = method->first_line + (best - scans),
+				.found = found };
+	/* The scan's own data may have been part of it. */
+	if (watch.set.background)
+		record_alone(&watch.set, method, service, run_victim);
+	return watch;
 }
 
 unsigned int matches_in(struct eviction_set set, const struct method *method,
 			struct service *service, void (*run_victim)(void))
 {
-	struct candidates *one = scans;
-
-	one->sets[0] = set;
-	one->count = 1;
-	record(one, 0, method, service, run_victim);
-	return method->matches(one->active[0]);
+	return record_alone(&set, method, service, run_victim);
 }
 
 /* If two lines share a page and the slice hash is linear, one eviction set moved along fits both.
@@ -152,6 +168,7 @@ static struct watch try_same_page(struct watch watch, const struct method *metho
 				  struct service *service, unsigned int which,
 				  void (*run_victim)(void))
 {
+	watch.set.background = 0;
 	watch.set.base -= (uintptr_t)watch.set.base % PAGE_BYTES;
 	watch.set.base += (service->offsets[which] + watch.line * LINE_BYTES) % PAGE_BYTES;
 	watch.found = matches_in(watch.set, method, service, run_victim) >= method->enough_matches;

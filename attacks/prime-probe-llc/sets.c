@@ -4,11 +4,14 @@
 #include <err.h>
 #include <unistd.h>
 
+#include "calibrate.h"
 #include "reload.h"
 #include "status.h"
 
-uint32_t miss_threshold;
+uint32_t miss_threshold, flush_threshold;
 uint64_t accesses;
+
+static const char *staged;
 
 size_t llc_bytes(void)
 {
@@ -24,6 +27,33 @@ size_t llc_bytes(void)
 __attribute__((noinline)) void drop_line(const char *line)
 {
 	flush_line(line);
+}
+
+uint32_t time_flush(const char *line)
+{
+	uint64_t start = read_timer();
+
+	drop_line(line);
+	fence();
+	return read_timer() - start;
+}
+
+/* A flush is quicker if it finds nothing, so that is calibrated as the hit. */
+static uint32_t time_staged_flush(bool absent)
+{
+	time_load(staged);
+	if (absent)
+		drop_line(staged);
+	fence();
+	return time_flush(staged);
+}
+
+void calibrate_flush(const char *line)
+{
+	static const struct attack flushes = { .reference = time_staged_flush };
+
+	staged = line;
+	flush_threshold = calibrate(&flushes, 0).threshold;
 }
 
 /* Each load by itself, so that how many of them L1 and L2 served does not matter. */
@@ -101,19 +131,40 @@ void prime_set(const struct eviction_set *set)
 	settle(set->base, set->lines, set->ways);
 }
 
-/* Backwards, because in priming order the first miss is apt to evict the next line, and so on. */
+/* Loads cannot count, since one that misses evicts a line that is still to be tested. */
+static uint32_t flush_set(const struct eviction_set *set)
+{
+	uint32_t lost = 0;
+
+	accesses += set->ways;
+	for (uint32_t way = 0; way < set->ways; way++)
+		lost += time_flush(set->base + set->lines[way]) <= flush_threshold;
+	return lost;
+}
+
 uint32_t probe_set(const struct eviction_set *set)
 {
+	if (set->background) {
+		uint64_t start = read_timer();
+
+		flush_set(set);
+		return read_timer() - start;
+	}
+	/* Backwards: in priming order the first miss is apt to evict the next line, and so on. */
 	return slowest_load(set->base, &set->lines[set->ways - 1], set->ways, -1);
+}
+
+uint32_t lines_lost(const struct eviction_set *set)
+{
+	return set->background ? flush_set(set) : probe_set(set) > miss_threshold;
 }
 
 bool set_was_used(const struct eviction_set *set)
 {
-	return probe_set(set) > miss_threshold;
+	return lines_lost(set) > set->background;
 }
 
 void disturb_set(const struct eviction_set *set)
 {
-	for (uint32_t extra = 0; extra <= set->spared; extra++)
-		time_load(set->base + set->lines[set->ways + extra]);
+	time_load(set->base + set->lines[set->ways]);
 }

@@ -15,17 +15,22 @@ struct eviction_set {
 	const char *base;
 	const uint32_t *lines; /* offsets: `ways` of them, and then one more that they evict */
 	uint32_t ways;
-	uint32_t spared; /* ways beyond those, left to lines that are always in use */
+	uint32_t background; /* lines lost in every time slot, to others that are always in use */
 };
 
 /* Parts a load from the LLC from one from RAM. */
 extern uint32_t miss_threshold;
+/* A flush is quicker than this if its line is in no cache. 0 if timing does not tell. */
+extern uint32_t flush_threshold;
 /* Loads, prefetches and flushes of the lines that sets are made of. */
 extern uint64_t accesses;
 
 size_t llc_bytes(void);
 /* A flush, with no fence after it. */
 void drop_line(const char *line);
+uint32_t time_flush(const char *line);
+/* Sets `flush_threshold`, with any line of our own. */
+void calibrate_flush(const char *line);
 /* The time of a load of `line`, after it and then the others have been loaded. */
 uint32_t time_after(const char *base, const uint32_t *lines, uint32_t count, uint32_t line);
 bool evicts(const char *base, const uint32_t *lines, uint32_t count, uint32_t line);
@@ -35,9 +40,11 @@ uint32_t gather_needed(const char *base, uint32_t *lines, uint32_t count, uint32
 bool set_works(const struct eviction_set *set);
 
 void prime_set(const struct eviction_set *set);
-/* The time of the slowest load. */
+/* The time of the slowest load, or with a background that of flushing every line. */
 uint32_t probe_set(const struct eviction_set *set);
-/* Probes, and says whether a line had left the LLC. */
+/* Probes, and counts the lines that had left the LLC. With no background, it counts up to 1. */
+uint32_t lines_lost(const struct eviction_set *set);
+/* Probes, and says whether more than the background had left. */
 bool set_was_used(const struct eviction_set *set);
 /* Loads another line of the set, as a victim would. */
 void disturb_set(const struct eviction_set *set);

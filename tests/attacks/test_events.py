@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: MIT
 """From an attacker's counts and notes to a row and a report, on output made up for the purpose."""
 
+import random
+
 import pytest
 
 from leakbench.analysis import leakage, outcomes
 from leakbench.report.html import render
 from leakbench.results import plan
 from leakbench.results.raw import RawFiles, Result
-from leakbench.results.summary import Summary
+from leakbench.results.summary import LeakageRow, Summary
 
 QUIET = [0] * 20
 FLIPPED = [3, 0, 4, *[1] * 8, *[0] * 9]
@@ -106,3 +108,20 @@ def test_a_defense_under_which_eviction_from_the_llc_fails_only_disarms(judge):
     _, defended = judge(working, broken, events=None)
     assert defended.disarmed and "eviction from the LLC failed" in defended.reason
     assert defended.notes["threshold"] == "90"
+
+
+def test_an_undefended_victim_is_not_cleared_by_a_scan_that_found_nothing(tmp_path):
+    def verdict(scan):
+        draw = random.Random(1)
+        order = [secret for _ in range(4000) for secret in draw.sample([0, 1], 2)]
+        table = "".join(f"{at // 2},{s},{draw.randrange(9)}\n" for at, s in enumerate(order))
+        names = {"id": scan, "subject": "a", "machine": "m", "group": "g", "defense": "none"}
+        test = plan.Test(kind="attack", trials=len(order), **names)
+        stdout = f"# scan={scan}\nblock,secret,line\n{table}"
+        RawFiles(tmp_path, test.id).save(Result(), stdout.encode())
+        known = {"attack": "a", "defense": "none", "machine": "m", "evidence": "modelled"}
+        reference = LeakageRow(verdict="leak", reason="", trials=len(order), **known)
+        (row,) = leakage.rows([outcomes.of(test, tmp_path)], "modelled", tmp_path, reference)
+        return row.verdict
+
+    assert (verdict("ok"), verdict("failed")) == ("no-leak", "inconclusive")

@@ -49,7 +49,10 @@ def rows(
     for outcome in group:
         sides.setdefault((outcome.test.defense, outcome.test.variant), []).append(outcome)
     first = _row(sides.pop((UNDEFENDED, "")), reference, evidence, out)
-    if first.verdict == "no-leak" and (tools := _tools(first, "failed")):
+    tools = _tools(first, "failed")
+    # A defense is meant to defeat the scan. Without one, the trials may have watched the wrong set.
+    tools += ["scan"] * (first.notes.get("scan") == "failed")
+    if first.verdict == "no-leak" and tools:
         first.verdict = "inconclusive"
         first.reason += f"; but the attack's {tools[0]} failed, so it could not have seen a leak"
     yield first
