@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A file stays with one worker, so that its guests boot once.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: report reference sensitivity test test-guests test-kernels test-lab test-libraries test-full lint bench fidelity setup preflight
+.PHONY: report reference sensitivity test test-guests test-kernels test-lab test-libraries test-rtl test-full lint bench fidelity setup preflight
 .NOTPARALLEL:
 
 ARGS ?= --brief
@@ -59,6 +59,7 @@ fidelity: setup
 	$(BIN)/python benchmarks/twin_error.py
 	$(BIN)/python benchmarks/fidelity.py
 	$(BIN)/python benchmarks/twin_published.py
+	$(BIN)/python benchmarks/rtl_error.py
 
 test: lint
 	$(PYTEST) -m "not full"
@@ -74,6 +75,9 @@ test-lab: setup
 
 test-libraries: setup
 	$(PYTEST) -m libraries
+
+test-rtl: setup
+	$(PYTEST) -m rtl --dist load
 
 test-full: lint
 	$(PYTEST)

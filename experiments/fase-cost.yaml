@@ -75,13 +75,13 @@ claims:
     saving_over: flush-naive:entry
     figure: 0.36
     not_comparable:
-      modelled: the paper ran MiBench on the proxy kernel, and these are other programs on Linux
+      modelled: the paper ran MiBench, and these are other programs
   - id: fase-aes-naive
     statement: A full flush at each kernel entry and exit costs file encryption about 15%.
     source: &figure-9 FASe, section 5.2 and figure 9
     hardware: *proxy
     published: about 15%, for MiBench's rijndael
-    machines: [rocket]
+    machines: [rocket, rtl]
     workload: aes-stream
     defense: flush-naive:entry
     figure: 1.15

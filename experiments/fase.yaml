@@ -50,7 +50,7 @@ claims:
     source: FASe, section 5.4, figure 10a
     hardware: &hardware a Rocket core on a ZCU102 FPGA under riscv-pk, with 100 samples
     published: the victim's pattern can be seen
-    machines: &rocket [rocket]
+    machines: &rocket [rocket, rtl]
     attack: prime-probe-l1
     defense: none
     params: &call {scope: same-process, victim: kernel-lookup}

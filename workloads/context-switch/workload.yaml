@@ -6,6 +6,7 @@ programs:
 sizes:
   measured: {ROUNDS: 100000}
   modelled: {ROUNDS: 5000}
+  rtl: {ROUNDS: 100}
 benchmarks:
   yield:
     run: context-switch $ROUNDS

@@ -10,7 +10,15 @@ from leakbench.analysis import claims, findings, leakage, outcomes, overhead
 from leakbench.analysis.outcomes import Outcome
 from leakbench.results import versions
 from leakbench.results.plan import PLAN, SUMMARY, StoredPlan
-from leakbench.results.summary import SNAPSHOT, Flip, LeakageRow, Provenance, Published, Summary
+from leakbench.results.summary import (
+    SNAPSHOT,
+    AreaRow,
+    Flip,
+    LeakageRow,
+    Provenance,
+    Published,
+    Summary,
+)
 
 _LATEST = {"date": "finished", SNAPSHOT: "snapshot", "fell back to it because": "fallback"}
 
@@ -50,10 +58,17 @@ def _add_rows(summary: Summary, every: Sequence[Outcome], out: Path) -> None:
             rows = [*leakage.rows(group, evidence, out, undefended.get(group[0].test.reference))]
             undefended[name] = rows[0]
             summary.leakage += rows
+        elif group[0].test.kind == "circuit":
+            lines = (line for each in group for line in each.parse(_lines) or [])
+            summary.area += map(AreaRow.model_validate_json, lines)
         elif group[0].test.compared:
             summary.overhead += overhead.rows(group, evidence)
         else:
             summary.findings += findings.rows(group, evidence)
+
+
+def _lines(stdout: bytes, _: bytes) -> list[bytes]:
+    return stdout.splitlines()
 
 
 def _note_flips(rows: Sequence[LeakageRow], change: str, changed: Sequence[LeakageRow]) -> None:

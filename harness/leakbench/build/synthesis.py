@@ -50,7 +50,9 @@ class Area:
 
 
 def recipe(circuit: Circuit, form: str) -> Recipe:
-    parameters = "".join(f" -chparam {key} {value}" for key, value in circuit.forms[form].items())
+    given = circuit.forms[form]
+    assert isinstance(given, dict)
+    parameters = "".join(f" -chparam {key} {value}" for key, value in given.items())
     commands = [
         f"read_verilog -sv -defer {' '.join(circuit.sources)}",
         f"hierarchy -top {circuit.top}{parameters}",

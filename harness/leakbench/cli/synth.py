@@ -17,12 +17,13 @@ def synth(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Count the LUTs and flip-flops of a hardware defense, with Yosys, for Xilinx UltraScale+."""
+    """Count the LUTs and flip-flops of a hardware defense, with Yosys, for a Xilinx FPGA."""
     from rich.console import Console
     from rich.table import Column, Table
 
-    from leakbench.build import supply, synthesis
+    from leakbench.build import supply, synthesis, tile
     from leakbench.catalog.index import Catalog, check_name
+    from leakbench.report import terminal
 
     circuits = Catalog().circuits
     check_name(name, circuits, "circuit", "synth")
@@ -30,9 +31,18 @@ def synth(
     for each in form or []:
         check_name(each, circuit.forms, f"{name} form", "--form")
     baseline = next(iter(circuit.forms))
+    chosen = list(dict.fromkeys([baseline, *(form or circuit.forms)]))
+    if not circuit.sources:
+        supply.build([tile.recipe(circuit, each) for each in chosen])
+        rows = [row for each in chosen for row in tile.rows(circuit, each)]
+        if as_json:
+            typer.echo(json.dumps([row.model_dump() for row in rows], indent=1))
+        else:
+            terminal.show_area(rows, Console())
+        return
 
     areas = {}
-    for each in dict.fromkeys([baseline, *(form or circuit.forms)]):
+    for each in chosen:
         recipe = synthesis.recipe(circuit, each)
         supply.build([recipe])
         areas[each] = synthesis.area(recipe)

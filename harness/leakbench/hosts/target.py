@@ -27,6 +27,7 @@ class Target(ABC):
     remote = False  # its jobs use none of our cores, and it has to be handed back after them
     start_seconds: float
     reboot_seconds: float = 0
+    slowness: float = 1  # against the times that manifests give for its kind of evidence
     change: str = ""  # the assumption that is swapped in this copy of a twin
 
     @property

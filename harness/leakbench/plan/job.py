@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: MIT
 """One start of a host, with the tests that it runs."""
 
+import hashlib
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from leakbench.build.recipe import Recipe
+from leakbench.catalog.circuits import Circuit
 from leakbench.catalog.manifests import Setting
 from leakbench.hosts.setup import Setup
 from leakbench.hosts.target import Target
@@ -14,6 +17,10 @@ from leakbench.results.plan import Test
 
 # A job's only test has the job's id. One of several adds this and its benchmark.
 PART = "@"
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,7 @@ class Job:
     tests: list[Test]
     settings: tuple[Setting, ...] = ()  # those of its attack, workload and victim
     timeout: float | None = None  # the user's, for each test
+    circuit: Circuit | None = None  # which it only synthesises
 
     @property
     def id(self) -> str:
@@ -47,7 +55,7 @@ class Job:
     @property
     def on_target(self) -> bool:
         """False if the target only says what to build for."""
-        return not self.tests[0].traces
+        return not (self.tests[0].traces or self.circuit)
 
     @cached_property
     def builds(self) -> dict[str, Recipe]:

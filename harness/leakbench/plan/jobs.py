@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Jobs: the tests of each comparison, grouped into host starts."""
 
-import hashlib
-import json
 import math
 import shlex
 from collections.abc import Iterator
@@ -24,7 +22,7 @@ from leakbench.catalog.manifests import (
 from leakbench.hosts.setup import Setup
 from leakbench.hosts.target import Target
 from leakbench.plan import workloads
-from leakbench.plan.job import PART, Job
+from leakbench.plan.job import PART, Job, digest
 from leakbench.plan.request import Request
 from leakbench.plan.selection import Comparison
 from leakbench.results.plan import Test
@@ -43,10 +41,6 @@ ATTACK_REPLICATES = 5
 GUEST_SECONDS = {"measured": 1, "modelled": 20}  # to boot one
 UNPATCHED = "unpatched"
 _KVM = Demands(needs=["kvm"], arches=["x86_64"], dedicated=True)
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def _baseline_name(setup: Setup) -> str:
@@ -165,7 +159,7 @@ class JobMaker:
         """From the test's own names, so that a filter changes no other test's samples."""
         names = [self._request.seed, test.group, test.defense, test.replicate, test.control]
         names += [variant] if (variant := test.row_params.get(VARIANT)) else []
-        return int(_digest(names), 16) % 2**31
+        return int(digest(names), 16) % 2**31
 
     def _replicates(self, attack: Attack) -> int:
         noisy = self._evidence == "measured" and not attack.is_model
@@ -196,6 +190,7 @@ class JobMaker:
         script = _attack_script(attack, params, setup, words)
         slower = (each.trial_seconds.get(self._evidence, 0) for each in attack.choices(params))
         seconds = trials * max([attack.trial_seconds.get(self._evidence, 0.001), *slower])
+        seconds *= self._target.slowness
         seconds += (params.get("scope") == CROSS_VM) * 2 * GUEST_SECONDS[self._evidence]
         planned = {"trials": trials, "events": attack.events and attack.events.name}
         test = test.model_copy(update=planned | {"script": script, "seconds": seconds})
@@ -277,7 +272,7 @@ class JobMaker:
             "output": benchmark.output,
             "averaged": benchmark.averaged,
             "script": script,
-            "seconds": benchmark.seconds.get(self._evidence, 2) * (1 + turns)
+            "seconds": benchmark.seconds.get(self._evidence, 2) * target.slowness * (1 + turns)
             + in_guest * GUEST_SECONDS[self._evidence],
             "outside": bool(workload.tool),
         }
@@ -305,7 +300,7 @@ class JobMaker:
             [setting.model_dump() for setting in settings],
             [test.model_dump(exclude={"seconds", "claimed", "paired"}) for test in tests],
         ]
-        name = f"{first.machine}.{first.subject}.{first.defense}.{_digest(inputs)}"
+        name = f"{first.machine}.{first.subject}.{first.defense}.{digest(inputs)}"
         for test in tests:
             test.id = f"{name}{PART}{test.benchmark}" if tests[1:] else name
         return job

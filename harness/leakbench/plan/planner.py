@@ -14,7 +14,7 @@ from leakbench.catalog.manifests import Attack, Manifest
 from leakbench.errors import BadInput
 from leakbench.hosts.target import Target
 from leakbench.hosts.twin.target import TwinTarget
-from leakbench.plan import claimed, sensitivity
+from leakbench.plan import area, claimed, sensitivity
 from leakbench.plan.job import Job
 from leakbench.plan.jobs import JobMaker
 from leakbench.plan.request import Request
@@ -64,6 +64,7 @@ class Plan:
         names |= {*self.request.victims}
         catalog = self.catalog
         manifests: dict[str, Manifest] = {
+            **catalog.circuits,
             **catalog.victims,
             **catalog.attacks,
             **catalog.workloads,
@@ -94,6 +95,7 @@ def _jobs(request: Request, catalog: Catalog, dry_run: bool) -> Iterator[Job]:
         found = comparisons(catalog, share, target)
         for comparison in found:
             yield from JobMaker(catalog, request, target).jobs(comparison)
+        yield from area.jobs(catalog, request, target)
         if request.sensitivity and isinstance(target, TwinTarget):
             for changed, comparison in product(sensitivity.targets(target), filter(_timed, found)):
                 yield from JobMaker(catalog, request, changed).jobs(comparison)

@@ -6,7 +6,7 @@ import base64
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from leakbench.report import findings, sections, trials, victims, wording
+from leakbench.report import area, findings, sections, trials, victims, wording
 from leakbench.report.figures.canvas import export
 from leakbench.report.overview import overview
 from leakbench.results.summary import UNDEFENDED, Summary
@@ -41,6 +41,7 @@ def render(summary: Summary, tables: sections.Tables) -> str:
         tradeoff=sections.tradeoff(whole),
         attacks=sections.attacks(summary, tables),
         workloads=sections.workloads(summary),
+        area=area.tables(summary.area),
         findings=findings.tables(summary),
     )
 

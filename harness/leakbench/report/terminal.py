@@ -8,10 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from leakbench.errors import printable
-from leakbench.report import findings, victims, wording
+from leakbench.report import area, findings, victims, wording
 from leakbench.report.groups import grouped
 from leakbench.report.matrix import Matrix, matrices
-from leakbench.results.summary import Failure, LeakageRow, OverheadRow, Provenance, Summary
+from leakbench.results.summary import AreaRow, Failure, LeakageRow, OverheadRow, Provenance, Summary
 
 _MAX_FAILURES = 6
 _MAX_ABSENT = 12
@@ -32,7 +32,8 @@ def show(summary: Summary, console: Console) -> None:
             _sites(row, console)
     for table in findings.tables(named):
         _findings(table, summary, console)
-    if not (summary.leakage or summary.overhead or summary.findings):
+    show_area(summary.area, console)
+    if not (summary.leakage or summary.overhead or summary.findings or summary.area):
         console.print("No results: no attack or workload has finished.")
     if any(row.verdict == "no-leak" for row in summary.leakage):
         console.print("no-leak: none detected by this attack in these trials.", style="dim")
@@ -40,6 +41,17 @@ def show(summary: Summary, console: Console) -> None:
         _failure(failure, console)
     if (more := len(summary.failures) - _MAX_FAILURES) > 0:
         console.print(f"{more} more tests have no result; the report lists them.")
+
+
+def show_area(rows: list[AreaRow], console: Console) -> None:
+    for found in area.tables(rows):
+        console.print(Text(found.circuit, "bold"))
+        table = _table()
+        for heading in found.headings:
+            table.add_column(heading, overflow="fold")
+        for cells in found.lines:
+            table.add_row(*map(Text, cells))
+        _print(table, [found.note], console)
 
 
 def show_claims(summary: Summary, console: Console) -> None:

@@ -118,10 +118,17 @@ def error(row: OverheadRow | ClaimRow, provenance: Provenance) -> str:
     return _brief_error(row.machine, provenance) if _is_modelled_cost(row) else ""
 
 
+def _is_rtl(machine: str, provenance: Provenance) -> bool:
+    return machine in provenance.machines and provenance.machines[machine].platform == "rtl"
+
+
 def _brief_error(machine: str, provenance: Provenance) -> str:
+    if _is_rtl(machine, provenance):
+        return "RTL, with an assumed memory"
     if not (found := provenance.twin_error(machine)):
         return "error not measured"
-    said = f"median error on one CPU: time {found.median_time_error:.0%}"
+    against = f"against {found.silicon}" if found.twin else "on one CPU"
+    said = f"median error {against}: time {found.median_time_error:.0%}"
     if found.median_excess_error is not None:
         said += f", overhead {found.median_excess_error:.0%}"
     return said
@@ -139,8 +146,11 @@ def brief_errors(rows: Iterable[OverheadRow], provenance: Provenance) -> str:
 def error_notes(rows: Iterable[OverheadRow | ClaimRow], provenance: Provenance) -> list[str]:
     """In full, what is known of the error of the modelled costs among `rows`."""
     machines = sorted({row.machine for row in rows if _is_modelled_cost(row)})
-    groups = grouped(machines, lambda name: repr(provenance.twin_error(name)))
-    return [
+    exact = [name for name in machines if _is_rtl(name, provenance)]
+    twins = [name for name in machines if name not in exact]
+    groups = grouped(twins, lambda name: repr(provenance.twin_error(name)))
+    notes = [f"On {name}, cycles are the core's own, and its memory is assumed." for name in exact]
+    return notes + [
         f"{_error_note(', '.join(names), provenance.twin_error(names[0]))} See {FIDELITY}."
         for names in groups.values()
     ]
@@ -149,8 +159,11 @@ def error_notes(rows: Iterable[OverheadRow | ClaimRow], provenance: Provenance) 
 def _error_note(machines: str, found: TwinError | None) -> str:
     if not found:
         return f"The twin's error is not measured for {machines}."
+    against = f"on one CPU, {found.silicon}, and not for {machines}"
+    if found.twin:
+        against = f"for {machines} against {found.silicon}"
     said = (
-        f"The twin's error was measured on one CPU, {found.silicon}, and not for {machines}. "
+        f"The twin's error was measured {against}. "
         f"Run time is off by a median of {found.median_time_error:.0%} over {found.programs} "
         f"programs, and by {found.worst_time_factor:.2f}{TIMES} at worst."
     )

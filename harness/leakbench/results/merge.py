@@ -33,6 +33,7 @@ def merge(summaries: Mapping[Path, Summary]) -> Summary:
         merged.leakage += summary.leakage
         merged.overhead += summary.overhead
         merged.findings += summary.findings
+        merged.area += [row for row in summary.area if row not in merged.area]
         merged.claims += summary.claims
         merged.failures += summary.failures
         ours, theirs = merged.provenance, summary.provenance

@@ -21,7 +21,7 @@ class Test(BaseModel):
 
     # It ends in a hash of all that the result depends on, and is used as a file's name.
     id: str = Field(pattern=r"^([^./\x00][^/\x00]*)?$")
-    kind: Literal["attack", "workload"]
+    kind: Literal["attack", "workload", "circuit"]
     subject: str
     machine: str
     defense: str

@@ -150,6 +150,20 @@ class FindingRow(BaseModel):
     reason: str | None = None  # why there is no value
 
 
+class AreaRow(BaseModel):
+    """One module of one form of a circuit, as synthesised."""
+
+    circuit: str
+    form: str
+    module: str
+    luts: int
+    flip_flops: int
+    block_rams: int
+    nanoseconds: float | None = None  # of the longest path through its cells
+    published: tuple[int, int] | None = None  # LUTs and flip-flops
+    source: str = ""  # of those
+
+
 class Published(BaseModel):
     id: str
     statement: str
@@ -185,6 +199,7 @@ class TwinError(BaseModel):
     """How far the twin's timing was from one real CPU. An error of 0.12 is 12%."""
 
     silicon: str
+    twin: str = ""  # the shipped twin that was compared, if it was not a probed one
     programs: int
     median_time_error: float  # as a share of the measured time
     worst_time_factor: float  # too slow or too fast, so at least 1
@@ -223,6 +238,7 @@ class Summary(Stored):
     leakage: list[LeakageRow] = []
     overhead: list[OverheadRow] = []
     findings: list[FindingRow] = []
+    area: list[AreaRow] = []
     claims: list[ClaimRow] = []
     unchecked_claims: list[Published] = []  # those that no row here is about
     failures: list[Failure] = []

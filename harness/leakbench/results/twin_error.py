@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""`platforms/twin/error.json`: a probed twin of one real machine, against that machine."""
+"""`platforms/twin/error*.json`: a twin against the machine that it was fitted to."""
 
 from collections.abc import Collection
 from statistics import median
@@ -22,7 +22,8 @@ class BothWays(BaseModel):
 
 class AgainstSilicon(Stored):
     silicon: str = Field(min_length=1)
-    programs: dict[str, BothWays] = Field(min_length=1)  # seconds
+    twin: str = ""  # if it is a shipped one
+    programs: dict[str, BothWays] = Field(min_length=1)  # times
     costs: dict[str, BothWays] = {}  # ratios to the baseline
 
     def summary(self) -> TwinError:
@@ -32,6 +33,7 @@ class AgainstSilicon(Stored):
         excesses = [abs((each.modelled - each.measured) / (each.measured - 1)) for each in costs]
         return TwinError(
             silicon=self.silicon,
+            twin=self.twin,
             programs=len(times),
             median_time_error=median(abs(ratio - 1) for ratio in times),
             worst_time_factor=max(max(times), 1 / min(times)),
@@ -40,9 +42,11 @@ class AgainstSilicon(Stored):
         )
 
 
-def of(mechanisms: Collection[str]) -> TwinError | None:
+def of(mechanisms: Collection[str], name: str = "") -> TwinError | None:
     """For a twin machine with those mechanisms. None if nothing measured applies to it."""
     file = paths.shipped() / FILE
+    if (own := file.with_name(f"error-{name}.json")).exists():
+        return AgainstSilicon.load(own).summary()
     if MECHANISM not in mechanisms or not file.exists():
         return None
     return AgainstSilicon.load(file).summary()

@@ -4,7 +4,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from leakbench.build import root
+from leakbench.build import root, tile
 from leakbench.errors import LeakbenchError, notice
 from leakbench.formats import benchmarks, turns
 from leakbench.hosts import settings
@@ -24,6 +24,11 @@ def run(job: Job, out: Path) -> None:
             recipe.ensure()
         shared.packages, shared.kernel_config = job.versions(), _keep_kernel_config(job, out)
         shared.snapshot, shared.fallback = root.snapshot(), root.fallback().get("reason", "")
+        if job.circuit:
+            rows = tile.rows(job.circuit, str(job.tests[0].params["form"]))
+            lines = "".join(f"{row.model_dump_json()}\n" for row in rows)
+            RawFiles(out, job.id).save(shared.ended(), lines.encode())
+            return
         if not job.on_target:
             from leakbench.workflow import tracing  # it brings pandas, which other jobs do without
 

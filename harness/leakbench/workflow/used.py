@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The manifests that a plan rests on. The rest of a user's folders is nobody else's business."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from leakbench import paths
 from leakbench.catalog.experiments import EVERY, Experiment
@@ -14,10 +14,12 @@ def manifests(plan: Plan) -> list[Manifest]:
     catalog, request = plan.catalog, plan.request
     tests = [test for job in plan.planned for test in job.tests]
     subjects = {test.subject for test in tests}
-    waiting: list[Manifest] = [
-        catalog.attacks[test.subject] if test.kind == "attack" else catalog.workloads[test.subject]
-        for test in tests
-    ]
+    kinds: dict[str, Mapping[str, Manifest]] = {
+        "attack": catalog.attacks,
+        "workload": catalog.workloads,
+        "circuit": catalog.circuits,
+    }
+    waiting = [kinds[test.kind][test.subject] for test in tests]
     victims = {test.victim for test in tests if test.victim}
     waiting += [catalog.victims[name] for name in sorted(victims)]
     waiting += [catalog.brief] if request.brief else []

@@ -16,12 +16,12 @@ cpu:
 l1d: {size_kib: 32, ways: 8, latency: 2, replacement: random}
 memory:
   size_mib: 768
-  latency: 40  # 400 ns: the FPGA's buses, its DDR4 controller and 8 beats of data
-  writeback: 8  # a line leaves in 8 beats of 64 bits
+  latency: 39
+  writeback: 40  # the refill waits until the release is acknowledged
 
 fase:
-  visit: 3  # a tag is read only when the last one has left both later stages
-  writeback: 40  # the walk waits for each release to be acknowledged: a trip to memory
+  visit: 4
+  writeback: 36
 
 cost: {register_access: 4, counter_read: 2}
 noise: {counter: 1, memory: 6, spike: 35, spike_period: 200}
@@ -30,15 +30,16 @@ sources:
   The FASe paper, section 5:
     - l1d.size_kib
     - l1d.ways
-  The flush loop in Rocket Chip's DCache.scala:
-    - fase.visit
+  Probes on Rocket's RTL, with the memory that the platform rtl assumes:
+    - l1d.latency
+    - memory.latency
+    - memory.writeback
+    - fase
+    - cost
   Rocket Chip's default in DCacheParams, which the FASe paper is assumed to keep:
     - l1d.replacement
   assumed:
     - threads_per_core
     - cpu
-    - l1d.latency
-    - memory
-    - fase.writeback
-    - cost
+    - memory.size_mib
     - noise

@@ -23,6 +23,7 @@ class RtlTarget(Target):
     arch = builds.ARCH
     repeatable = True
     start_seconds = 1
+    slowness = 100
 
     def __init__(self) -> None:
         self.info = MachineInfo(

@@ -33,7 +33,7 @@ class TwinTarget(KernelTarget):
             platform="twin",
             evidence="modelled",
             description=machine.summary,
-            twin_error=twin_error.of(machine.mechanisms),
+            twin_error=twin_error.of(machine.mechanisms, machine.name),
         )
         self._built: dict[str, tuple[Machine, list[Recipe]]] = {}
 
