@@ -157,6 +157,9 @@ reply other_call(Process &process, const call &call)
 	case NR_getrandom:
 		space.write(args[0], random_bytes(args[1] % RAM_BYTES));
 		return returning(args[1] % RAM_BYTES);
+	case NR_getcpu:
+		zero(space, args[1], sizeof(int));
+		return zero(space, args[0], sizeof(int));
 	case NR_sched_getaffinity:
 		space.put<uint64_t>(args[2], 1);
 		return returning(sizeof(uint64_t));

@@ -61,9 +61,9 @@ done
 
 def _tile(patches: Sequence[Path]) -> Recipe:
     """Apart from the simulator, which is much quicker to compile."""
-    script = """verilator --cc --build -j $JOBS --top-module Board --Mdir made -Wno-fatal -Wno-lint \\
-    -O3 --x-assign fast --x-initial fast --no-timing -DPRINTF_COND=0 --output-split 20000 \\
-    -MAKEFLAGS 'OPT_FAST=-O2 OPT_GLOBAL=-O2' /run/in/verilog/*.v
+    script = """verilator --cc --build -j $JOBS --top-module Board --Mdir made -Wno-fatal \\
+    -Wno-lint -O3 --x-assign fast --x-initial fast --no-timing -DPRINTF_COND=0 \\
+    --output-split 20000 -MAKEFLAGS 'OPT_FAST=-O2 OPT_GLOBAL=-O2' /run/in/verilog/*.v
 cp made/*.[ah] /run/out
 """
     inputs, tools = {"verilog": rocket.verilog(patches)}, ("verilator", "g++", "make")

@@ -66,7 +66,7 @@ class RtlTarget(Target):
         return self._runtime
 
     def modules(self, setup: Setup, owners: Iterable[Attack | Victim | Defense]) -> list[Recipe]:
-        folders = ((each.folder, each.modules.get(self.arch.name)) for each in owners)
+        folders = ((each.folder, each.modules.get("riscv64")) for each in owners)
         return [builds.modules(top / folder) for top, folder in folders if folder]
 
     def host(self, setup: Setup, *, seed: int, console: Path) -> host.RtlHost:
