@@ -139,7 +139,7 @@ def test_the_matrix_has_every_form_and_knows_what_each_defense_claims():
     assert {(*each.params.values(), each.claimed) for each in its} == {
         (scope, *reset)
         for scope in ("same-process", "cross-process", "smt-sibling", "cross-vm")
-        for reset in [(True,), ("evict", False)]
+        for reset in [(scope != "cross-vm",), ("evict", False)]
     }
     assert {each.claimed for each in tests if each.defense == "none"} == {None}
 
