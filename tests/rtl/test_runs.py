@@ -37,7 +37,7 @@ def test_fase_changes_the_data_cache_and_leaves_the_front_end_alone(project):
     rows = json.loads(project.leakbench("synth", "fase-rocket", "--json").stdout)
     found = {(row["module"], row["form"]): row for row in rows}
     assert found["DCache", "fase"]["flip_flops"] > found["DCache", "baseline"]["flip_flops"]
-    assert found["Frontend", "fase"]["flip_flops"] == found["Frontend", "baseline"]["flip_flops"]
+    assert found["Frontend", "fase"]["luts"] == found["Frontend", "baseline"]["luts"]
     for form in ("baseline", "fase"):
         tile, *parts = (row for row in rows if row["form"] == form)
         assert tile["luts"] > sum(part["luts"] for part in parts)

@@ -21,7 +21,7 @@ _MEMORY_LUTS = {
 }
 _LOGIC = r"LUT[1-6]|INV"
 _FLIP_FLOP = r"FD[CPRS]E(_1)?"
-_BLOCK_RAM = r"RAMB(18|36)E2|URAM288"
+_BLOCK_RAM = r"RAMB(18|36)E[12]|URAM288"
 
 
 @dataclass(frozen=True)

@@ -12,26 +12,39 @@ from leakbench.build.synthesis import Area
 from leakbench.catalog.circuits import Circuit
 from leakbench.results.summary import AreaRow
 
-# Yosys has delays only for the 7 series. Unflattened, a module that no patch changes maps alike.
+# Yosys has delays only for the 7 series.
 FLOW = "synth_xilinx -family xc7 -abc9 -noiopad -noclkbuf -nowidelut"
+# Names and line numbers sway the mapping by a tenth. In a run of its own, a module that no patch
+# changes comes out the same.
+_MAP = f"""mkdir modules mapped
+cat /run/in/verilog/*.v | sed 's| *// @.*||' |
+    awk '/^module / {{ split($2, name, "("); file = "modules/" name[1] ".v" }} file {{ print > file }}
+        /^endmodule/ {{ close(file); file = "" }}'
+map() {{
+    inner=$(sed -nE 's|^  (\\w+) .*\\($|modules/\\1.v|p' modules/$1.v | sort -u | xargs)
+    yosys -q -p "read_verilog -sv modules/$1.v; ${{inner:+read_verilog -sv -lib $inner;}}
+        {FLOW} -top $1; select $1; rename -enumerate; write_rtlil -selected mapped/$1.il"
+}}
+export -f map
+ls modules | sed 's/.v$//' | xargs -n 1 -P $JOBS bash -c 'map $0'
+"""
 
 
 def recipe(circuit: Circuit, form: str) -> Recipe:
     commands = [
-        "read_verilog -sv /run/in/verilog/*.v",
+        "read_verilog -lib -specify +/xilinx/cells_sim.v",
+        "read_rtlil mapped/*.il",
         f"hierarchy -top {circuit.top}",
-        FLOW,
-        "tee -q -o stat.json stat -json",
-        # Mapping has dropped the delays of carry chains and memories.
-        "read_verilog -overwrite -lib -specify +/xilinx/cells_sim.v",
+        "tee -q -o /run/out/stat.json stat -json",
         "design -save mapped",
     ]
     for module in circuit.modules:
         commands += ["design -load mapped", f"hierarchy -top {module}", "flatten -noscopeinfo"]
-        commands += [f"tee -q -o {module}.sta sta"]
-    script = f"cd /run/out\nyosys -q -p '{'; '.join(commands)}'\n"
+        commands += [f"tee -q -o /run/out/{module}.sta sta"]
+    script = f"{_MAP}yosys -q -p '{'; '.join(commands)}'\n"
     inputs = {"verilog": rocket.verilog([circuit.folder / name for name in circuit.forms[form]])}
-    return Recipe(f"synth-{circuit.name}-{form}", script, inputs, ("yosys",), seconds=120)
+    name = f"synth-{circuit.name}-{form}"
+    return Recipe(name, script, inputs, ("yosys",), parallel=True, seconds=150)
 
 
 def _cells(module: str, modules: Mapping[str, Mapping[str, int]]) -> Counter[str]:

@@ -1,16 +1,14 @@
 # SPDX-License-Identifier: MIT
 """Area and timing arranged for reading: a table for each circuit, beside the published counts."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from leakbench.report import wording
 from leakbench.report.groups import grouped
 from leakbench.results.summary import AreaRow
 
-HEADINGS = (
-    "Module", "Form", "LUTs", "Published LUTs", "Flip-flops", "Published flip-flops",
-    "Block RAMs", "Longest path, ns",
-)  # fmt: skip
+HEADINGS = ("Module", "Form", "LUTs", "Flip-flops", "RAMs", "Path, ns")
 
 
 @dataclass(frozen=True)
@@ -27,22 +25,24 @@ def tables(rows: list[AreaRow]) -> list[AreaTable]:
 
 def _table(rows: list[AreaRow]) -> AreaTable:
     note = (
-        "Modelled: mapped by Yosys to Xilinx's 7 series and never placed, so a path's delay "
-        "leaves out the wires. Changes are from each module's first form."
+        "Modelled: mapped by Yosys to Xilinx's 7 series and never placed, so the longest path "
+        "leaves out the wires. RAMs are block RAMs. Changes are from each module's first form."
     )
     note += f" Published: {rows[0].source}." * bool(rows[0].source)
-    modules = grouped(rows, lambda row: row.module).values()
-    return AreaTable(rows[0].circuit, note, [_line(row, its[0]) for its in modules for row in its])
+    lines = []
+    for module, its in grouped(rows, lambda row: row.module).items():
+        ours = {r.form: (r.luts, r.flip_flops, r.block_rams, r.nanoseconds) for r in its}
+        theirs = {f"{r.form}, published": (*r.published, None, None) for r in its if r.published}
+        lines += [*_lines(module, ours), *_lines(module, theirs)]
+    return AreaTable(rows[0].circuit, note, lines)
 
 
-def _figures(row: AreaRow) -> list[float | None]:
-    luts, flip_flops = row.published or (None, None)
-    return [row.luts, luts, row.flip_flops, flip_flops, row.block_rams, row.nanoseconds]
+def _lines(module: str, forms: Mapping[str, Sequence[float | None]]) -> Iterator[list[str]]:
+    for form, figures in forms.items():
+        yield [module, form, *map(_cell, figures, next(iter(forms.values())))]
 
 
-def _line(row: AreaRow, first: AreaRow) -> list[str]:
-    cells = [row.module, row.form]
-    for value, base in zip(_figures(row), _figures(first), strict=True):
-        change = f" ({value / base - 1:+.1%})" if value and base and row is not first else ""
-        cells.append(wording.ABSENT if value is None else f"{round(value, 2):,}{change}")
-    return cells
+def _cell(value: float | None, base: float | None) -> str:
+    if value is None:
+        return wording.ABSENT
+    return f"{round(value, 2):,}" + (f" ({value / base - 1:+.1%})" if base and value != base else "")
