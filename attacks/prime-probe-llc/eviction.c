@@ -120,13 +120,13 @@ static unsigned int search(uint32_t index, struct eviction_set *sets, uint32_t *
 	return found;
 }
 
-/* Noise can cost a slice, or a way of one. */
+/* Noise can cost a slice, or a way of one. A lost slice may leave fewer lines than it has ways. */
 static bool complete(const struct eviction_set *sets, unsigned int slices, uint32_t unassigned)
 {
 	for (unsigned int slice = 0; slice < slices; slice++)
 		if (sets[slice].ways != sets[0].ways)
 			return false;
-	return slices && unassigned < sets[0].ways;
+	return slices && 2 * unassigned < sets[0].ways;
 }
 
 /*

@@ -6,7 +6,8 @@ import pytest
 pytestmark = [pytest.mark.toolchain, pytest.mark.twin]
 
 # 2,048 sets in each of 8 slices, of which one in 64 has a given page offset.
-CANDIDATES = 256
+# A busy line of the attacker's own can cost it one, where it first searches.
+CANDIDATES = (255, 256)
 WAYS, RESERVED_WAYS = 20, 2
 
 
@@ -25,7 +26,7 @@ def assert_found(row, share):
     assert row["recovered"] >= share * row["recoverable"]
     assert "caveat" not in row["notes"]
     activity, matches = row["charts"]["activity"], row["charts"]["matches"]
-    assert len(matches["values"]) == CANDIDATES
+    assert len(matches["values"]) in CANDIDATES
     assert matches["marked"] == activity["marked"]
     assert matches["values"][matches["marked"]] == max(matches["values"])
 
@@ -34,7 +35,7 @@ def assert_hidden(row):
     assert (row["verdict"], row["notes"]["calibration"]) == ("no-leak", "ok")
     assert row["recovery_p_value"] > 0.001
     assert "no candidate set showed the victim's pattern" in row["reason"]
-    assert len(row["charts"]["matches"]["values"]) == CANDIDATES
+    assert len(row["charts"]["matches"]["values"]) in CANDIDATES
 
 
 def test_another_core_sees_the_victim(project):
