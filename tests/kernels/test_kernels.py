@@ -40,6 +40,8 @@ OURS = [
 ]
 # Outside tests race too, so only a failure that repeats counts.
 RETRIES = 2
+# It dies early in about a third of its runs with every defense off.
+RACY, RACY_RETRIES = "mm/pkey_sighandler_tests", 9
 
 
 def on(machine, *more):
@@ -68,7 +70,7 @@ def outcomes(name, defenses, console, expected=None):
             # It unmounts resctrl, and the launcher's group with it.
             line = command if command.startswith("resctrl") else f"{launcher} {command}"
             found[command] = set()
-            for _ in range(1 + RETRIES):
+            for _ in range(1 + (RACY_RETRIES if command.startswith(RACY) else RETRIES)):
                 passed, text = outside.passes(host, line)
                 found[command] |= passed
                 if (expected[command] if expected else {outside.WHOLE}) <= found[command]:
