@@ -18,22 +18,17 @@ CROWD = """
 """
 
 
-def undefended_row(project, statement):
+def test_a_set_is_found_among_lines_that_are_always_in_use(project):
     folder = project.folder / "attacks/victims/own"
     shutil.copytree(Catalog().victims["square-multiply"].folder, folder)
     for name, old, new in [
         ("victim.yaml", "name: square-multiply", "name: own\nattacks: [prime-probe-llc]"),
-        ("victim.c", "\tif (service->restart)", f"{statement}\n\tif (service->restart)"),
+        ("victim.c", "\tif (service->restart)", f"{CROWD}\n\tif (service->restart)"),
     ]:
         (folder / name).write_text((folder / name).read_text().replace(old, new))
     narrow = ["--attack", "prime-probe-llc", "--victim", "own", "--defense", "none"]
     done = project.run("--machine", "haswell-ep", *narrow)
     assert done.returncode == 0
     (row,) = (row for row in project.summary["leakage"] if "victim" in row["params"])
-    return row
-
-
-def test_a_set_is_found_among_lines_that_are_always_in_use(project):
-    row = undefended_row(project, CROWD)
     assert (row["verdict"], row["notes"]["scan"]) == ("leak", "ok")
     assert row["recovered"] > 0.75 * row["recoverable"]
