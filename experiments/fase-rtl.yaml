@@ -8,19 +8,18 @@ leakage:
     defenses: [flush-naive:entry, fase-llsf:entry, fase-clsf:entry, fase-clsf:entry-unmarked]
     machines: &rtl [rtl]
   - attacks: [prime-probe-l1]
+    victims: [kernel-spread]
+    defenses: [flush-naive:entry, fase-llsf:entry]
+    machines: *rtl
+    tier: full
+  - attacks: [prime-probe-l1]
     victims: [kernel-update]
     defenses: &entry [flush-naive:entry, fase-llsf:entry, fase-clsf:entry]
     machines: *rtl
     tier: full
   - attacks: [prime-probe-l1, evict-reload-l1, flush-latency]
-    params: &processes {scope: [cross-process]}
-    defenses: &switch [flush-naive, fase-llsf, fase-clsf]
-    machines: *rtl
-    tier: full
-  - attacks: [prime-probe-l1]
-    victims: [table-update]
-    params: *processes
-    defenses: *switch
+    params: {scope: [cross-process]}
+    defenses: [flush-naive, fase-llsf, fase-clsf]
     machines: *rtl
     tier: full
 

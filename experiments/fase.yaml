@@ -13,6 +13,12 @@ leakage:
     defenses: [flush-naive, fase-llsf, fase-clsf, fase-clsf:unmarked]
     machines: [rocket]
     tier: full
+  # The same in every set, among them those where the kernel keeps a dirty line.
+  - attacks: [prime-probe-l1]
+    victims: [kernel-spread]
+    defenses: [flush-naive:entry, fase-llsf:entry]
+    machines: [rocket]
+    tier: full
   # The lines that a selective flush leaves: dirty ones, and shared ones.
   - attacks: [prime-probe-l1]
     victims: [kernel-update]

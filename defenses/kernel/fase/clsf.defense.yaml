@@ -16,7 +16,8 @@ variants:
   entry: &entry
     boot: ["fase=clsf,entry"]
     check: fase-check clsf,entry
-    stops: {prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-update]}}
+    stops:
+      prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-spread, kernel-update]}
   # The programmer forgot the marks.
   unmarked: {protect: null, stops: []}
   entry-unmarked: {<<: *entry, protect: null, stops: []}

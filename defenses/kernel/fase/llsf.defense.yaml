@@ -14,4 +14,5 @@ variants:
   entry:
     boot: ["fase=llsf,entry"]
     check: fase-check llsf,entry
-    stops: {prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-update]}}
+    stops:
+      prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-spread, kernel-update]}

@@ -13,7 +13,8 @@ variants:
   entry:
     boot: [flush_naive=entry]
     check: grep -q '^entry ' /sys/kernel/flush_naive
-    stops: {prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-update]}}
+    stops:
+      prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-spread, kernel-update]}
   # What a CPU without a flush of its own has to do.
   displace:
     boot: ["flush_naive=switch,displace"]
