@@ -36,6 +36,8 @@ DECODERS = ("libcapstone-dev", "libunicorn-dev", "libzydis-dev")
 TOOLS = ("clang-tidy", "libc6-dev", "libglib2.0-dev", *DECODERS, "valgrind")
 HEADERS = {"bearssl": "libbearssl-dev", "libsodium": "libsodium-dev", "mbedtls": "libmbedtls-dev"}
 FOREIGN = ("aarch64", "riscv64")
+# What runs in the rtl's machine mode.
+BARE = ("platforms/rtl/supervisor", "benchmarks/rtl/module", "tests/rtl/module")
 CATALOG = Catalog([TOP])
 # By folder, the victim whose headers its sources include.
 VICTIMS = {victim.folder: victim for victim in CATALOG.victims.values()} | {
@@ -69,6 +71,8 @@ def tidy(source: Path):
             includes += f" --target={arch}-linux-gnu"
     if source.is_relative_to("tests/defenses/zebrafix"):
         includes += " -I/run/src/defenses/compiler/zebrafix/include"
+    if any(map(source.is_relative_to, BARE)):
+        includes += " --target=riscv64-linux-gnu -ffreestanding -I/run/src/platforms/rtl/supervisor"
     read = {}
     if source.is_relative_to("benchmarks/libraries"):
         headers = debian.binaries(ARCHES["x86_64"], [HEADERS[source.stem]], development=True)

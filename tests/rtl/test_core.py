@@ -35,7 +35,7 @@ def digest_without_a_cache(state):
             words[at] = state
     for word in words:
         digest = (digest * 31 + word) % MODULUS
-    return digest >> 1
+    return digest % (2**31 - 1)
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

@@ -5,6 +5,7 @@
 #define ROUNDS 8
 #define LINE_BYTES 64
 #define LINES 64
+#define WAY_BYTES (LINES * LINE_BYTES)
 /* The same L1 sets as table-lookup: 13 and 42. */
 #define FIRST_LINE 13
 #define CLASS_DISTANCE 29
@@ -14,7 +15,7 @@ struct request {
 	u8 marked; /* as a critical section of FASe */
 };
 
-static _Alignas(LINES * LINE_BYTES) u8 table[ROUNDS][LINES][LINE_BYTES];
+static _Alignas(WAY_BYTES) u8 table[ROUNDS][LINES][LINE_BYTES];
 
 /* The module's own. The secret may only ever pick a line of the table. */
 static void run(unsigned int secret);

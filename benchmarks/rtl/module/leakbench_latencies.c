@@ -7,7 +7,16 @@
 #define TIMES_64(code) ".rept 64\n" code "\n.endr"
 
 /* In the order of rtl_error.py. */
-enum { COUNTER, REGISTER, HIT, MISS_ON_CLEAN, MISS_ON_DIRTY, FLUSH_EMPTY, FLUSH_CLEAN, FLUSH_DIRTY };
+enum {
+	COUNTER,
+	REGISTER,
+	HIT,
+	MISS_ON_CLEAN,
+	MISS_ON_DIRTY,
+	FLUSH_EMPTY,
+	FLUSH_CLEAN,
+	FLUSH_DIRTY
+};
 
 struct line {
 	_Alignas(64) volatile struct line *next;

@@ -45,4 +45,6 @@ def _lines(module: str, forms: Mapping[str, Sequence[float | None]]) -> Iterator
 def _cell(value: float | None, base: float | None) -> str:
     if value is None:
         return wording.ABSENT
-    return f"{round(value, 2):,}" + (f" ({value / base - 1:+.1%})" if base and value != base else "")
+    return f"{round(value, 2):,}" + (
+        f" ({value / base - 1:+.1%})" if base and value != base else ""
+    )

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Memory answers in order, a beat of 8 bytes a cycle, and a write is acknowledged as late as a read
- * is answered. It is also the point of coherence, and gives the one data cache every line exclusively.
+ * is answered. It is also the point of coherence, and gives the one data cache every line
+ * exclusively.
  */
 #include "chip.h"
 
@@ -20,11 +21,31 @@ const uint64_t LINE_BYTES = 64, BEAT_BYTES = 8;
 const uint64_t STALL_LIMIT = 1000000;
 
 /* From the TileLink specification. */
-enum { PUT = 0, GET = 4, ACQUIRE_BLOCK = 6 };
-enum { PROBE = 6 };
-enum { PROBE_ACK = 4, PROBE_ACK_DATA = 5, RELEASE = 6, RELEASE_DATA = 7 };
-enum { ACCESS_ACK = 0, ACCESS_ACK_DATA = 1, GRANT_DATA = 5, RELEASE_ACK = 6 };
-enum Cap { TO_TRUNK, TO_BRANCH, TO_NOTHING };
+enum {
+	PUT = 0,
+	GET = 4,
+	ACQUIRE_BLOCK = 6
+};
+enum {
+	PROBE = 6
+};
+enum {
+	PROBE_ACK = 4,
+	PROBE_ACK_DATA = 5,
+	RELEASE = 6,
+	RELEASE_DATA = 7
+};
+enum {
+	ACCESS_ACK = 0,
+	ACCESS_ACK_DATA = 1,
+	GRANT_DATA = 5,
+	RELEASE_ACK = 6
+};
+enum Cap {
+	TO_TRUNK,
+	TO_BRANCH,
+	TO_NOTHING
+};
 
 struct Request {
 	unsigned int opcode, size, source;
@@ -40,7 +61,11 @@ VBoard tile;
 Timing timing;
 uint8_t ram[RAM_BYTES];
 /* The most that the core may do with each line, since it drops clean ones silently. */
-enum Held : uint8_t { NOT, TO_READ, TO_WRITE } held[RAM_BYTES / LINE_BYTES];
+enum Held : uint8_t {
+	NOT,
+	TO_READ,
+	TO_WRITE
+} held[RAM_BYTES / LINE_BYTES];
 std::deque<Request> requests;
 std::deque<Answer> answers;
 uint64_t cycles, retired, last_retired, fills, writebacks, beat_in, beat_out;
@@ -106,8 +131,8 @@ void offer_answer()
 	tile.bus_d_bits_size = next.size;
 	tile.bus_d_bits_source = next.source;
 	if (next.beats)
-		memcpy(&tile.bus_d_bits_data, place(next.address + beat_out * BEAT_BYTES, BEAT_BYTES),
-		       BEAT_BYTES);
+		memcpy(&tile.bus_d_bits_data,
+		       place(next.address + beat_out * BEAT_BYTES, BEAT_BYTES), BEAT_BYTES);
 }
 
 void edge()
@@ -213,10 +238,12 @@ void write_memory(uint64_t address, const void *from, uint64_t bytes)
 
 std::string chip_log()
 {
-	std::string text = std::format("cycles={} instructions={} fills={} writebacks={} last_pcs=",
-				       cycles, retired, fills, writebacks);
+	std::string text =
+		std::format("cycles={} instructions={} fills={} writebacks={} last_pcs=", cycles,
+			    retired, fills, writebacks);
 
 	for (uint64_t at = retired - std::min(retired, recent.size()); at < retired; at++)
-		text += std::format("{:x}{}", recent[at % recent.size()], at + 1 < retired ? "," : "");
+		text += std::format("{:x}{}", recent[at % recent.size()],
+				    at + 1 < retired ? "," : "");
 	return text;
 }

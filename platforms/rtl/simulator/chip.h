@@ -7,7 +7,7 @@
 
 struct Timing {
 	uint64_t memory_latency; /* from a request to the first beat of its answer */
-	uint64_t call_latency; /* of a call that the simulator serves, besides its probes */
+	uint64_t call_latency;	 /* of a call that the simulator serves, besides its probes */
 	uint64_t cycle_limit;
 };
 

@@ -147,8 +147,8 @@ std::optional<reply> file_call(Process &process, const call &call)
 		return returning(
 			describe(process, args[0], space.read_text(args[1]), args[2], args[3]));
 	case NR_unlinkat:
-		return returning(checked(
-			unlinkat(folder(process, args[0]), space.read_text(args[1]).c_str(), args[2])));
+		return returning(checked(unlinkat(folder(process, args[0]),
+						  space.read_text(args[1]).c_str(), args[2])));
 	case NR_dup3:
 		return returning(duplicate(process, args[0], args[1], args[2]));
 	case NR_fcntl:

@@ -37,7 +37,8 @@ struct Elf {
 			bytes.erase(0, bytes.find('\n') + 1);
 		bytes.copy(reinterpret_cast<char *>(&header), sizeof(header));
 		if (!bytes.starts_with(ELFMAG) || header.e_machine != EM_RISCV)
-			throw Stop{ UNSUPPORTED, "the core cannot run " + path + ", only RISC-V code" };
+			throw Stop{ UNSUPPORTED,
+				    "the core cannot run " + path + ", only RISC-V code" };
 		for (int index = 0; index < header.e_phnum; index++) {
 			Elf64_Phdr segment{};
 
@@ -45,7 +46,8 @@ struct Elf {
 				   header.e_phoff + index * sizeof(segment));
 			if (segment.p_type == PT_INTERP || header.e_type != ET_EXEC)
 				throw Stop{ UNSUPPORTED,
-					    "the supervisor runs static programs, and not " + path };
+					    "the supervisor runs static programs, and not " +
+						    path };
 			if (segment.p_type == PT_LOAD)
 				segments.push_back(segment);
 		}

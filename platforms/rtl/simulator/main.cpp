@@ -47,7 +47,8 @@ void serve(uint64_t address)
 		file >> settings[name];
 	/* Each would get a core of its own, and never switch or flush. */
 	if (flock(open(SETTINGS, O_RDONLY), LOCK_EX | LOCK_NB))
-		throw Stop{ UNSUPPORTED, "on the rtl, a script can run only one program at a time" };
+		throw Stop{ UNSUPPORTED,
+			    "on the rtl, a script can run only one program at a time" };
 	chance.seed(settings.at("seed"));
 	load_physical(SUPERVISOR);
 	run_chip({ settings.at("memory_latency"), settings.at("call_latency"),

@@ -13,7 +13,7 @@ namespace
 /* Every process gets the same frames for a memory file, whose own bytes are never used. */
 uint64_t frames_of(int own, uint64_t offset, uint64_t bytes)
 {
-	static std::map<ino_t, std::pair<uint64_t, uint64_t> > known;
+	static std::map<ino_t, std::pair<uint64_t, uint64_t>> known;
 	struct stat file;
 
 	if (fcntl(own, F_GET_SEALS) < 0 || fstat(own, &file) || file.st_nlink)

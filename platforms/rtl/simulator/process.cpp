@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The lives of the two processes, and the system calls that are neither for files nor for memory. */
+/* The lives of the two processes, and the system calls that are not for files or memory. */
 #include "process.h"
 
 #include <csignal>
@@ -16,7 +16,12 @@
 namespace
 {
 const uint64_t FIRST_ID = 100, SIGNAL_STATUS = 128;
-enum { ILLEGAL = 2, BREAKPOINT = 3, MISALIGNED_LOAD = 4, MISALIGNED_STORE = 6 };
+enum {
+	ILLEGAL = 2,
+	BREAKPOINT = 3,
+	MISALIGNED_LOAD = 4,
+	MISALIGNED_STORE = 6
+};
 
 std::optional<Process> processes[PROCESSES];
 std::optional<int> child_status; /* until the parent has waited for it */
@@ -48,14 +53,17 @@ reply fault(const call &call)
 	if (call.args[3])
 		throw Stop{ 1, "the supervisor or its module took a fault" + where };
 	if (cause == MISALIGNED_LOAD || cause == MISALIGNED_STORE)
-		throw Stop{ UNSUPPORTED, "the supervisor does not emulate the misaligned access" + where };
+		throw Stop{ UNSUPPORTED,
+			    "the supervisor does not emulate the misaligned access" + where };
 	return end(call.process, signal, strsignal(signal) + where);
 }
 
 reply become(Process &process, Program program)
 {
 	process.space = program.space;
-	return { .action = START, .satp = program.space.satp(), .pc = program.pc, .sp = program.sp };
+	return {
+		.action = START, .satp = program.space.satp(), .pc = program.pc, .sp = program.sp
+	};
 }
 
 reply fork_process(const call &call)
@@ -68,7 +76,8 @@ reply fork_process(const call &call)
 	Process &child = processes[1].emplace(processes[0]->space.forked());
 
 	for (auto [number, own] : processes[0]->files)
-		child.files[number] = fcntl(own, fcntl(own, F_GETFD) ? F_DUPFD_CLOEXEC : F_DUPFD, 0);
+		child.files[number] =
+			fcntl(own, fcntl(own, F_GETFD) ? F_DUPFD_CLOEXEC : F_DUPFD, 0);
 	if (call.args[0] & CLONE_CHILD_SETTID)
 		child.space.put<int>(call.args[4], FIRST_ID + 1);
 	return { .action = FORK, .result = FIRST_ID + 1, .satp = child.space.satp() };
@@ -165,7 +174,7 @@ reply other_call(Process &process, const call &call)
 		return returning(sizeof(uint64_t));
 	case NR_sched_setaffinity:
 		return returning(space.get<uint8_t>(args[2]) & 1 ? 0 : -EINVAL);
-	/* Attacks set a watchdog, whose place the cycle limit takes. No signal is ever delivered. */
+	/* The cycle limit stands in for an attack's watchdog. No signal is delivered. */
 	case NR_rt_sigaction:
 		return zero(space, args[2], 24);
 	case NR_rt_sigprocmask:

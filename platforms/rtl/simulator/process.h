@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The simulator's half of the kernel. Its work takes no cycles, but for the lines that it probes. */
+/* The simulator's half of the kernel. It takes no cycles, but for the lines that it probes. */
 #pragma once
 
 #include <optional>

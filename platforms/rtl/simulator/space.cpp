@@ -10,7 +10,13 @@
 namespace
 {
 const uint64_t SV39 = 8ul << 60, USER_END = 1ul << 38;
-enum { VALID = 1, READABLE = 2, USER = 16, ACCESSED = 64, DIRTY = 128 };
+enum {
+	VALID = 1,
+	READABLE = 2,
+	USER = 16,
+	ACCESSED = 64,
+	DIRTY = 128
+};
 
 uint64_t entry_for(uint64_t frame, uint64_t flags)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A process's memory under Sv39. Every page is there from the start, so no program takes a fault. */
+/* A process's memory under Sv39. Every page is there from the start, so nothing faults. */
 #pragma once
 
 #include <cstdint>
@@ -21,8 +21,9 @@ inline uint64_t whole_pages(uint64_t bytes)
 /* Zeroed, and never freed. */
 uint64_t new_frames(uint64_t bytes);
 
-class Space {
-public:
+class Space
+{
+      public:
 	uint64_t heap_start = 0, heap_end = 0;
 
 	uint64_t satp() const;
@@ -48,7 +49,7 @@ public:
 		write(address, std::string(reinterpret_cast<const char *>(&value), sizeof(T)));
 	}
 
-private:
+      private:
 	struct Page {
 		uint64_t frame;
 		int protection;

@@ -22,16 +22,21 @@ enum {
 
 enum action {
 	RETURN, /* `result` to the process */
-	REMAP, /* the same, and its page table has changed */
+	REMAP,	/* the same, and its page table has changed */
 	LOADED, /* the same, and writes to that file go to the module at `pc` */
-	START, /* the process anew, with `satp`, `pc` and `sp` */
-	FORK, /* the other process is a copy, in `satp` */
-	RETRY, /* after the other process has run */
-	END, /* only the other process is left */
+	START,	/* the process anew, with `satp`, `pc` and `sp` */
+	FORK,	/* the other process is a copy, in `satp` */
+	RETRY,	/* after the other process has run */
+	END,	/* only the other process is left */
 };
 
 /* The first three are the modes of scflush. */
-enum flush { NAIVE, LLSF, CLSF, NO_FLUSH };
+enum flush {
+	NAIVE,
+	LLSF,
+	CLSF,
+	NO_FLUSH
+};
 
 struct call {
 	uint64_t number, process, args[6];

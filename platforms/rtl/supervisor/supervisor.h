@@ -12,16 +12,16 @@
 /* entry.S knows the first two fields. */
 struct process {
 	_Alignas(64) uint64_t x[32]; /* with the pc in the place of x0 */
-	uint64_t f[33]; /* with fcsr */
+	uint64_t f[33];		     /* with fcsr */
 	uint64_t satp, scf;
 	bool alive;
 };
 
-#define read_csr(name)                                      \
-	({                                                  \
-		uint64_t value;                             \
+#define read_csr(name)                                         \
+	({                                                     \
+		uint64_t value;                                \
 		asm volatile("csrr %0, " #name : "=r"(value)); \
-		value;                                      \
+		value;                                         \
 	})
 #define write_csr(name, value) asm volatile("csrw " #name ", %0" : : "r"(value) : "memory")
 

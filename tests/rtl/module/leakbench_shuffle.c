@@ -42,5 +42,6 @@ long on_write(const uint8_t *request, uint64_t bytes, void (*mark)(bool critical
 	write_csr(0x8c0, 0);
 	for (int at = 0; at < WORDS; at++)
 		digest = digest * 31 + words[at];
-	return (long)(digest >> 1);
+	/* The C library's write() passes its result through an int. */
+	return (long)(digest % INT32_MAX);
 }

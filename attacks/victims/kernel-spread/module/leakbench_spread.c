@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Every set depends on the secret, so a leak does not hinge on where the kernel has its own lines. */
+/* Every set depends on the secret, wherever the kernel has its own lines. */
 #include "table_victim.h"
 
 static void run(unsigned int secret)
@@ -9,5 +9,5 @@ static void run(unsigned int secret)
 			(void)READ_ONCE(table[round][line][0]);
 }
 
-MODULE_DESCRIPTION("Lookups in half of all sets for leakbench's Prime+Probe test across a system call");
+MODULE_DESCRIPTION("Lookups in half the sets, for leakbench's Prime+Probe test");
 MODULE_LICENSE("GPL");
