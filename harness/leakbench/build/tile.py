@@ -18,8 +18,8 @@ FLOW = "synth_xilinx -family xc7 -abc9 -noiopad -noclkbuf -nowidelut"
 # changes comes out the same.
 _MAP = f"""mkdir modules mapped
 cat /run/in/verilog/*.v | sed 's| *// @.*||' |
-    awk '/^module / {{ split($2, name, "("); file = "modules/" name[1] ".v" }} file {{ print > file }}
-        /^endmodule/ {{ close(file); file = "" }}'
+    awk '/^module / {{ split($2, name, "("); file = "modules/" name[1] ".v" }}
+        file {{ print > file }} /^endmodule/ {{ close(file); file = "" }}'
 map() {{
     inner=$(sed -nE 's|^  (\\w+) .*\\($|modules/\\1.v|p' modules/$1.v | sort -u | xargs)
     yosys -q -p "read_verilog -sv modules/$1.v; ${{inner:+read_verilog -sv -lib $inner;}}
