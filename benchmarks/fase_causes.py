@@ -3,67 +3,115 @@
 
 import argparse
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 import rtl_core
+from leakbench.build.recipe import Recipe
+from leakbench.hosts.base import Host
 from leakbench.hosts.rtl.target import RtlTarget
 from leakbench.hosts.setup import Setup
 
-ANY_ACCESS = "when (s2_access && io.ptw.customCSRs.critical)"
-CHANGED_STATE = "when (s2_access && (!s2_hit || s2_update_meta) && io.ptw.customCSRs.critical)"
-DEFENSES = ("none", "flush-naive:entry", "fase-llsf:entry", "fase-clsf:entry")
+# The paper sets a state bit or the flag as it writes a line's coherence state, so not on a hit.
+WRITTEN = "(metaArb.io.in(2).valid || metaArb.io.in(3).valid)"
+PAPERS_MARKING = {
+    "s2_flush_valid || s2_access && s2_valid_hit": f"s2_flush_valid || {WRITTEN}",
+    "s2_access && io.ptw.customCSRs.critical": f"{WRITTEN} && io.ptw.customCSRs.critical",
+}
+AT_ENTRY = ("none", "flush-naive:entry", "fase-llsf:entry")
+CLSF = ("fase-clsf:entry", "fase-clsf:entry-unmarked")
+AT_SWITCH = ("none", "flush-naive", "fase-llsf")
+PROCESS_KIB = (0, 4, 8, 16, 32, 64)
 
 
 @dataclass(frozen=True)
 class Change:
     piece_bytes: int = 1024
+    shared_kib: int = 0
     boot: tuple[str, ...] = ()
-    papers_flag: bool = False
+    papers_marking: bool = False
 
 
-CHANGES = {
+EVERYWHERE = {
     "none": Change(),
-    "the paper's flag": Change(papers_flag=True),
-    "buffers of 4 KiB": Change(piece_bytes=4096),
-    "buffers of 16 KiB": Change(piece_bytes=16384),
-    "calls of 20,000 cycles": Change(boot=("call_latency=20000",)),
+    "the paper's marking": Change(papers_marking=True),
     "memory of 10 cycles": Change(boot=("memory_latency=10",)),
     "memory of 100 cycles": Change(boot=("memory_latency=100",)),
 }
+OF_CALLS = {
+    "buffers of 16 KiB": Change(piece_bytes=16384),
+    "calls of 20,000 cycles": Change(boot=("call_latency=20000",)),
+}
+OF_SWITCHES = {
+    "4 KiB shared": Change(shared_kib=4),
+    "8 KiB shared": Change(shared_kib=8),
+    "8 KiB shared, and the paper's marking": Change(shared_kib=8, papers_marking=True),
+}
 
 
-def time(name: str, benchmarks: Sequence[str], change: Change, defense: str) -> float:
-    target, setup = RtlTarget(), Setup.of(rtl_core.CATALOG.stack(defense, ""))
-    workload = rtl_core.resized(name, PIECE_BYTES=change.piece_bytes)
-    trees, boot = rtl_core.trees_of(target, workload, setup), [*setup.boot, *change.boot]
+@contextmanager
+def changed(change: Change, setup: Setup, trees: Sequence[Recipe]) -> Iterator[Host]:
     with tempfile.TemporaryDirectory() as folder:
-        patches = None
-        if change.papers_flag:
-            patches = rtl_core.altered(ANY_ACCESS, CHANGED_STATE, Path(folder))
+        patches = rtl_core.altered(PAPERS_MARKING, Path(folder)) if change.papers_marking else None
+        boot = [*setup.boot, *change.boot]
         with rtl_core.started(trees, patches=patches, boot=boot) as (core, _):
-            found = [rtl_core.cycles(core, target, workload, each, setup) for each in benchmarks]
-    return geometric_mean(cycles for each in found for cycles in each.values())
+            yield core
 
 
-def table(name: str, benchmarks: Sequence[str], defenses: Sequence[str]) -> None:
-    print(f"\n| `{name}`, changed | {' | '.join(defenses[1:])} | LLSF saves |")
-    print("|---" * (len(defenses) + 1) + "|")
-    for label, change in CHANGES.items():
-        if change.papers_flag and len(defenses) < len(DEFENSES):
-            continue
-        with ThreadPoolExecutor(2) as pool:
-            base, *times = pool.map(partial(time, name, benchmarks, change), defenses)
-        ratios = " | ".join(f"{each / base:.3f}" for each in times)
-        saving = (times[0] - times[1]) / (times[0] - base)
-        print(f"| {label} | {ratios} | {saving:.0%} |", flush=True)
+def program(name: str, benchmarks: Sequence[str], change: Change, setup: Setup) -> list[float]:
+    target, workload = RtlTarget(), rtl_core.resized(name, PIECE_BYTES=change.piece_bytes)
+    with changed(change, setup, rtl_core.trees_of(target, workload, setup)) as core:
+        found = [rtl_core.cycles(core, target, workload, each, setup) for each in benchmarks]
+    return [geometric_mean(cycles for each in found for cycles in each.values())]
+
+
+def switches(change: Change, setup: Setup) -> list[float]:
+    with changed(change, setup, [rtl_core.compiled(rtl_core.HERE / "handover.c")]) as core:
+        lines = (f"handover {size} {change.shared_kib}" for size in PROCESS_KIB)
+        return [float(rtl_core.output(core, line)) for line in lines]
+
+
+def times(run: Callable[[Setup], list[float]], defenses: Sequence[str]) -> list[Sequence[float]]:
+    """For each thing that `run` times, its time under each defense."""
+    setups = [Setup.of(rtl_core.CATALOG.stack(defense, "")) for defense in defenses]
+    with ThreadPoolExecutor(2) as pool:
+        return list(zip(*pool.map(run, setups), strict=True))
+
+
+def saving(base: float, naive: float, llsf: float) -> str:
+    return f"{(naive - llsf) / (naive - base):.0%}"
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells: object) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def costs(name: str, benchmarks: Sequence[str], defenses: Sequence[str]) -> None:
+    heading(f"`{name}`, changed", *defenses[1:], "LLSF saves")
+    for label, change in (EVERYWHERE | OF_CALLS).items():
+        [(base, *others)] = times(partial(program, name, benchmarks, change), defenses)
+        row(label, *(f"{each / base:.3f}" for each in others), saving(base, *others[:2]))
+
+
+def savings() -> None:
+    heading("LLSF's saving on a switch, changed", *(f"{size} KiB" for size in PROCESS_KIB))
+    for label, change in (EVERYWHERE | OF_SWITCHES).items():
+        row(label, *(saving(*each) for each in times(partial(switches, change), AT_SWITCH)))
 
 
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
-    table("aes-stream", ["loop"], DEFENSES)
-    table("embedded", [*rtl_core.CATALOG.workloads["embedded"].benchmarks], DEFENSES[:3])
+    savings()
+    costs("aes-stream", ["loop"], AT_ENTRY + CLSF)
+    costs("embedded", [*rtl_core.CATALOG.workloads["embedded"].benchmarks], AT_ENTRY)

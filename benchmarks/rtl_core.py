@@ -25,16 +25,18 @@ TIMEOUT = 1000
 
 def compiled(source: Path) -> Recipe:
     script = f"""mkdir -p /run/out{programs.BIN}
-{builds.ARCH.cc} -O2 -static /run/in/main.c -o /run/out{programs.BIN}/{source.stem}
+{builds.ARCH.cc} -O2 -D_GNU_SOURCE -static /run/in/main.c -o /run/out{programs.BIN}/{source.stem}
 """
     return Recipe(f"{source.stem}-rtl", script, {"main.c": source}, builds.ARCH.compiler_packages)
 
 
-def altered(old: str, new: str, folder: Path) -> list[Path]:
-    """FASe's patch, with one of its lines changed."""
-    before, found, after = rocket.fase().read_text().partition(old)
-    assert found, old
-    (folder / "altered.patch").write_text(before + new + after)
+def altered(changes: Mapping[str, str], folder: Path) -> list[Path]:
+    """FASe's patch, with parts of its lines replaced."""
+    text = rocket.fase().read_text()
+    for old, new in changes.items():
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    (folder / "altered.patch").write_text(text)
     return [folder / "altered.patch"]
 
 
