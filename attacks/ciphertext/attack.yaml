@@ -2,6 +2,7 @@
 format: 1
 name: ciphertext
 summary: Sees when a block of deterministically encrypted memory repeats its ciphertext
+through: stored values
 victim: ct-swap
 modelled: true
 build:

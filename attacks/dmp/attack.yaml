@@ -2,6 +2,7 @@
 format: 1
 name: dmp
 summary: Sees which stored words a prefetcher takes for pointers
+through: stored values
 victim: ct-swap
 modelled: true
 build:

@@ -2,6 +2,7 @@
 format: 1
 name: evict-reload-l1
 summary: Pushes a line shared with the victim out of the L1 data cache alone, and times its reload
+through: caches
 victim: single-lookup
 build: {sources: [attacker.c], cflags: []}
 needs: [l1d]

@@ -2,6 +2,7 @@
 format: 1
 name: flush-latency
 summary: Times the switches to and from the victim, where a flush takes longer for each dirty line
+through: caches
 replaceable: true
 victim: dirty-lines
 build: {sources: [attacker.c]}

@@ -2,6 +2,7 @@
 format: 1
 name: flush-reload
 summary: Flushes a line shared with the victim, or evicts it with plain loads, and times its reload
+through: caches
 victim: table-lookup
 build: {sources: [attacker.c], cflags: []}
 needs: [cache]

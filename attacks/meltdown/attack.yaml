@@ -2,6 +2,7 @@
 format: 1
 name: meltdown
 summary: Reads the canary of our own kernel module from user mode, in the shadow of a page fault
+through: speculation
 victim: kernel-canary
 build: {sources: [attacker.c], cflags: []}
 arches: [x86_64]

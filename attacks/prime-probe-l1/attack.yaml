@@ -2,6 +2,7 @@
 format: 1
 name: prime-probe-l1
 summary: Fills the L1 data cache, and times its sets at each of 64 page offsets after the victim ran
+through: caches
 victim: table-lookup
 build: {sources: [attacker.c], cflags: []}
 needs: [l1d]

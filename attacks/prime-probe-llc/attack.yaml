@@ -2,6 +2,7 @@
 format: 1
 name: prime-probe-llc
 summary: Finds a victim's set in the LLC from another core, and recovers keys from its activity
+through: caches
 victim: square-multiply
 build:
   sources: [attacker.c, sets.c, eviction.c, scan.c, groups.c, blind.c, exponent.c, nibbles.c]

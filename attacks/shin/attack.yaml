@@ -2,6 +2,7 @@
 format: 1
 name: shin
 summary: Times the line after the victim's table, which only a stride prefetcher loads
+through: prefetchers
 victim: gf2m-square
 build: {sources: [attacker.c], cflags: []}
 needs: [stride-prefetcher]

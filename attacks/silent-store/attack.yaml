@@ -2,6 +2,7 @@
 format: 1
 name: silent-store
 summary: Sees which stores the CPU drops because they change nothing
+through: stored values
 victim: ct-swap
 modelled: true
 build:

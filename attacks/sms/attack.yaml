@@ -2,6 +2,7 @@
 format: 1
 name: sms
 summary: Reads the pattern of AES table lookups back out of the SMS prefetcher, and recovers keys
+through: prefetchers
 victim: mbedtls-aes
 build: {sources: [attacker.c, alias.c, profile.c, replay.c, solve.c], cflags: []}
 needs: [flush, sms-prefetcher]

@@ -2,6 +2,7 @@
 format: 1
 name: spectre-v1
 summary: Reads a canary in its own process through a mispredicted bounds check
+through: speculation
 victim: bounds-check
 build: {sources: [attacker.c], cflags: []}
 needs: [cache, speculation]

@@ -2,6 +2,7 @@
 format: 1
 name: stride-training
 summary: Looks for prefetches from a stride that was trained while protected and triggered after
+through: prefetchers
 victim: stride-walk
 build: {sources: [attacker.c], cflags: []}
 needs: [flush, stride-prefetcher]

@@ -2,6 +2,7 @@
 format: 1
 name: timing
 summary: Times the victim's whole call
+through: the code's path
 replaceable: true
 victim: first-mismatch
 any_victim: true

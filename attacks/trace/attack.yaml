@@ -2,6 +2,7 @@
 format: 1
 name: trace
 summary: Compares the victim's addresses and branches across secrets, and names where they differ
+through: the code's path
 replaceable: true
 victim: first-mismatch
 any_victim: true

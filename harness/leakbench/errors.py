@@ -24,7 +24,7 @@ class BadInput(LeakbenchError):
 
 def notice(text: str) -> None:
     """Tell the user at once what takes time, or goes another way than they asked."""
-    print(f"leakbench: {text}", file=sys.stderr, flush=True)
+    print(f"leakbench: {printable_lines(text)}", file=sys.stderr, flush=True)
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:
@@ -38,3 +38,7 @@ def suggest(name: str, valid: Iterable[str]) -> str:
 def printable(text: str) -> str:
     """A name in a user's file must not be able to send commands to the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.expandtabs().split("\n")))

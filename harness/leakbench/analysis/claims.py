@@ -2,11 +2,12 @@
 """Claim rows: a published finding beside ours. A difference is reported, never tuned away."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from statistics import fmean
 
 from leakbench.results.claim import Claim
+from leakbench.results.plan import Test
 from leakbench.results.stored import Params
 from leakbench.results.summary import (
     GEOMEAN,
@@ -60,6 +61,16 @@ def rows(claim: Claim, summary: Summary) -> Iterator[ClaimRow]:
             else _direction(outcome, -side if claim.saving_over else side),
             reason=reason,
         )
+
+
+def concerns(claim: Claim, tests: Iterable[Test]) -> bool:
+    """Whether the run has its defense on its attack or workload, if with other parameters."""
+    defense, victim = claim.defense.partition(":")[0], claim.params.get("victim", "")
+    return any(
+        (test.subject, test.defense) == (claim.attack or claim.workload, defense)
+        and (defense != UNDEFENDED or test.victim == victim)
+        for test in tests
+    )
 
 
 def _direction(outcome: ClaimOutcome, side: int) -> Direction:

@@ -37,7 +37,8 @@ def analyse(out: Path) -> Summary:
         _add_rows(changed, theirs, out)
         _note_flips(summary.leakage, change, changed.leakage)
     summary.claims = [row for claim in plan.claims for row in claims.rows(claim, summary)]
-    summary.note_unchecked(Published.model_validate(claim.model_dump()) for claim in plan.claims)
+    near = (claim for claim in plan.claims if claims.concerns(claim, plan.tests))
+    summary.note_unchecked(Published.model_validate(claim.model_dump()) for claim in near)
     summary.failures = [outcome.failure for outcome in every if outcome.failure]
     summary.save(out / SUMMARY)
     return summary

@@ -174,6 +174,7 @@ class Events(Strict):
 
 
 class Attack(Manifest, Fixture):
+    through: str = ""  # the side channel, by which the report groups attacks
     victim: Name | None = None
     build: Build
     classes: int | None = Field(None, ge=2)

@@ -24,7 +24,7 @@ from leakbench.cli import (
     tables,
     toolchain,
 )
-from leakbench.errors import LeakbenchError
+from leakbench.errors import LeakbenchError, notice, printable
 
 app = typer.Typer(
     help="Does a side-channel defense stop the leak, and what does it cost?",
@@ -57,10 +57,10 @@ def main() -> None:
     try:
         app(prog_name="leakbench")
     except LeakbenchError as error:
-        print(f"leakbench: {error}", file=sys.stderr)
+        notice(str(error))
         sys.exit(error.exit_status)
     except MemoryError:
         sys.exit("leakbench: out of memory; split the input, or give the command more memory")
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"leakbench: {where}{error.strerror}")
+        sys.exit(printable(f"leakbench: {where}{error.strerror}"))

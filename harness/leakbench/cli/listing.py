@@ -6,6 +6,7 @@ import json
 import typer
 
 from leakbench.cli.options import Json
+from leakbench.errors import printable
 
 _KINDS = (
     "attacks",
@@ -44,6 +45,6 @@ def listing(as_json: Json = False) -> None:
     for kind, entries in found.items():
         table.add_row(kind.capitalize(), style="bold")
         for name, summary in entries.items():
-            table.add_row(f"  {name}", summary)
+            table.add_row(f"  {name}", printable(summary))
     table.add_row("Platforms", ", ".join(catalog.platforms))
     Console(markup=False, highlight=False, emoji=False).print(table)

@@ -55,7 +55,7 @@ def follow(workflow: subprocess.Popen[bytes], edition: Edition) -> None:
             remaining = max(remaining - (now - last_step), remaining / 5)
             status = f"[{count - len(left)}/{count}] about {estimate.duration(remaining)} left"
             for work in done:
-                console.print(f"{status}: {_describe(work)}")
+                console.print(printable(f"{status}: {_describe(work)}"))
             share = (now - start) / (now - start + remaining)
             bar.update(task, completed=share, description=status, refresh=True)
 

@@ -70,6 +70,7 @@ class Plan:
             **catalog.workloads,
             **catalog.defenses,
         }
+        attacks = [its for name, its in catalog.attacks.items() if name in names]
         provenance = Provenance(
             runs=[
                 {
@@ -84,7 +85,8 @@ class Plan:
             python_packages={name: metadata.version(name) for name in _RECORDED},
             descriptions={name: each.summary for name, each in manifests.items() if name in names},
             victims=list(dict.fromkeys(self.request.victims)),
-            forms={name: its.every_form for name, its in catalog.attacks.items() if name in names},
+            channels={its.name: its.through for its in attacks if its.through},
+            forms={its.name: its.every_form for its in attacks},
         )
         claims = claimed.claims(catalog, self.request) or [*catalog.claims.values()]
         return StoredPlan(tests=tests, provenance=provenance, claims=claims)

@@ -7,11 +7,11 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from leakbench.formats.csv_text import csv_text
-from leakbench.report import sections, wording
+from leakbench.report import paper, sections, wording
 from leakbench.report.figures import overview as figures
 from leakbench.report.figures.canvas import export
 from leakbench.report.overview import Overview, overview
-from leakbench.report.tables import latex, tables
+from leakbench.report.tables import tables
 from leakbench.results.summary import Summary
 from leakbench.storage import write_atomic
 
@@ -21,7 +21,8 @@ def write(summary: Summary, trials: sections.Tables, folder: Path) -> None:
     whole = overview(summary)
     for name, table in tables(summary, whole).items():
         write_atomic(folder / "tables" / f"{name}.csv", csv_text(table))
-        write_atomic(folder / "tables" / f"{name}.tex", latex(table))
+    for name, text in paper.tables(summary, whole).items():
+        write_atomic(folder / "tables" / f"{name}.tex", text)
     for name, figure in _figures(summary, whole, trials):
         write_atomic(folder / "figures" / f"{name}.svg", export(figure, "svg"))
         write_atomic(folder / "figures" / f"{name}.pdf", export(figure, "pdf"))

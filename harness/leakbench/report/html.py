@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from leakbench.report import area, findings, sections, trials, victims, wording
 from leakbench.report.figures.canvas import export
+from leakbench.report.opening import opening
 from leakbench.report.overview import overview
 from leakbench.results.summary import UNDEFENDED, Summary
 
@@ -36,6 +37,7 @@ def render(summary: Summary, tables: sections.Tables) -> str:
     whole = overview(summary)
     return environment.get_template("page.html").render(
         victims=victims.asked_about(summary),
+        opening=opening(summary, whole),
         overview=whole,
         swapped=[row for row in summary.leakage if row.changes_tried],
         tradeoff=sections.tradeoff(whole),

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The first screen: a line for each defense, with its cost and a cell for each attack."""
+"""The matrix: a line for each defense, with its cost and a cell for each attack."""
 
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -18,6 +18,7 @@ from leakbench.results.summary import (
 State = Literal[
     "leak", "no result", "inconclusive", "disarmed", "partial", "no-leak", "unsupported"
 ]
+WORST_FIRST: tuple[State, ...] = get_args(State)
 JUDGED: tuple[State, ...] = ("leak", "disarmed", "partial", "no-leak")
 
 
@@ -30,12 +31,39 @@ class Cell:
     untried: int = 0  # forms of the attack that have no row
 
     @property
+    def counted(self) -> list[LeakageRow]:
+        # A test whose attack does not work undefended counts neither way.
+        ran = [row for row in self.rows if _state(row) != "unsupported"]
+        return [row for row in ran if row not in self.idle] or ran or self.rows
+
+    @property
     def deciding(self) -> list[LeakageRow]:
-        # Where the attack does not work at all, its silence counts neither way.
-        ran = [row for row in self.rows if row not in self.idle and _state(row) != "unsupported"]
-        rows = ran or self.rows
-        worst = min(map(_state, rows), key=get_args(State).index)
-        return [row for row in rows if _state(row) == worst]
+        worst = min(map(_state, self.counted), key=WORST_FIRST.index)
+        return [row for row in self.counted if _state(row) == worst]
+
+    @property
+    def states_a_claim(self) -> bool:
+        return any(row.claimed is not None for row in self.rows)
+
+    @property
+    def claimed(self) -> "Cell | None":
+        """The part inside the defense's threat model."""
+        rows = [row for row in self.rows if row.claimed]
+        return Cell(rows, self.idle, self.untried) if rows else None
+
+    @property
+    def shown(self) -> "Cell":
+        return self.claimed or self
+
+    @property
+    def leaks_outside_claim(self) -> bool:
+        return self.state == "leak" != self.shown.state
+
+    def joined(self, other: "Cell | None") -> "Cell":
+        if not other:
+            return self
+        untried = min(self.untried, other.untried)
+        return Cell(other.rows + self.rows, other.idle + self.idle, untried)
 
     @property
     def state(self) -> State:
@@ -66,15 +94,35 @@ class Line:
     def count(self, state: State) -> int:
         return sum(cell.state == state for cell in self.cells.values())
 
+    def stands_out(self, attack: str) -> bool:
+        """Whether the defense claims that cell, or states no claim at all."""
+        cell = self.cells[attack]
+        return self.defense != UNDEFENDED and bool(cell.claimed or not cell.states_a_claim)
+
+    @property
+    def _known(self) -> list[OverheadRow]:
+        """Cheapest first, and against the undefended side if anything was compared with that."""
+        known = sorted((row for row in self.costs if row.ratio), key=lambda row: row.ratio or 0)
+        return [row for row in known if not row.baseline_defended] or known
+
     @property
     def ratios(self) -> dict[Evidence, list[float]]:
-        """Against the undefended side, if anything was compared with that."""
-        known = [row for row in self.costs if row.ratio is not None]
-        known = [row for row in known if not row.baseline_defended] or known
         return {
-            evidence: sorted(row.ratio for row in rows if row.ratio is not None)
-            for evidence, rows in sorted(grouped(known, lambda row: row.evidence).items())
+            evidence: [row.ratio for row in rows if row.ratio]
+            for evidence, rows in sorted(grouped(self._known, lambda row: row.evidence).items())
         }
+
+    @property
+    def priced(self) -> list[OverheadRow]:
+        """Each workload's dearest row, cheapest first. If any are measured, only those."""
+        rows = [row for row in self._known if row.evidence == "measured"] or self._known
+        dearest = [its[-1] for its in grouped(rows, wording.workload).values()]
+        return sorted(dearest, key=lambda row: row.ratio or 0)
+
+    @property
+    def typical(self) -> OverheadRow | None:
+        """The median, or the dearer of the middle two."""
+        return self.priced[len(self.priced) // 2] if self.priced else None
 
 
 @dataclass(frozen=True)
@@ -82,6 +130,18 @@ class Overview:
     attacks: list[str]
     lines: list[Line]  # undefended, then each defense with its variants, then stacks
     provenance: Provenance = field(default_factory=Provenance)
+
+    @property
+    def channels(self) -> dict[str, list[str]]:
+        return grouped(self.attacks, lambda name: self.provenance.channels.get(name, ""))
+
+    @property
+    def defenses(self) -> list[str]:
+        stacks = (_plain(line.defense).split("+") for line in self.lines)
+        return sorted({name for stack in stacks for name in stack} - {UNDEFENDED})
+
+    def shows(self, state: State) -> bool:
+        return any(cell.shown.state == state for line in self.main for cell in line.cells.values())
 
     def error(self, lines: list[Line]) -> str:
         """That of the modelled costs in `lines`, in a few words. Empty if they have none."""
@@ -121,7 +181,12 @@ def overview(summary: Summary) -> Overview:
         Line(name, _cells(leakage.get(name, []), quiet, summary), _costs(overhead.get(name, [])))
         for name in sorted({*leakage, *overhead}, key=_order)
     ]
-    return Overview(sorted({row.attack for row in summary.leakage}), lines, summary.provenance)
+    channels = summary.provenance.channels
+    attacks = sorted(
+        {row.attack for row in summary.leakage},
+        key=lambda name: (name not in channels, channels.get(name, "").lower(), name),
+    )
+    return Overview(attacks, lines, summary.provenance)
 
 
 def _state(row: LeakageRow) -> State:

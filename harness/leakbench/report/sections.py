@@ -60,7 +60,7 @@ class WorkloadSection:
 
 
 def tradeoff(whole: Overview) -> Plot | None:
-    if not whole.tradeoffs:
+    if len(whole.tradeoffs) < 2:
         return None
     return Plot(
         overview.tradeoff(whole),

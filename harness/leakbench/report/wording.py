@@ -21,7 +21,8 @@ from leakbench.results.summary import (
     TwinError,
 )
 
-FIDELITY = "docs/fidelity.md"
+FIDELITY = "docs/twin.md"
+LEAST_P = 1e-300
 ABSENT = "\N{EN DASH}"
 TIMES = "\N{MULTIPLICATION SIGN}"
 SIGNS = {
@@ -54,7 +55,7 @@ def quantity(value: float | None, unit: str | None) -> str:
 
 def p_value(value: float | None) -> str:
     # A strong leak underflows to zero, which no test can show.
-    return "< 1e-300" if value is not None and value < 1e-300 else number(value)
+    return f"< {LEAST_P:g}" if value is not None and value <= LEAST_P else number(value)
 
 
 def upper_bound(value: float) -> str:
@@ -71,6 +72,17 @@ def listed(params: Params) -> str:
 
 def with_params(name: str, params: Params) -> str:
     return f"{name} ({listed(params)})" if params else name
+
+
+def series(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def test(row: LeakageRow) -> str:
+    """Short: a param whose value is a word needs no name."""
+    params = sorted(row.params.items())
+    words = (value if isinstance(value, str) else f"{name}={value}" for name, value in params)
+    return " ".join([row.attack, *words])
 
 
 def with_variants_named(summary: Summary) -> Summary:
@@ -101,6 +113,11 @@ def metric_name(row: OverheadRow) -> str:
 
 def metric(row: OverheadRow) -> str:
     return with_params(metric_name(row), row.params)
+
+
+def workload(row: OverheadRow) -> str:
+    named = row.workload if row.metric == GEOMEAN else f"{row.workload} {row.metric}"
+    return with_params(named, row.params)
 
 
 def evidence(label: str, machine: str, provenance: Provenance) -> str:
@@ -143,7 +160,9 @@ def brief_errors(rows: Iterable[OverheadRow], provenance: Provenance) -> str:
     return "; ".join(f"{', '.join(names)}: {said}" for said, names in groups.items())
 
 
-def error_notes(rows: Iterable[OverheadRow | ClaimRow], provenance: Provenance) -> list[str]:
+def error_notes(
+    rows: Iterable[OverheadRow | ClaimRow], provenance: Provenance, *, advice: bool = True
+) -> list[str]:
     """In full, what is known of the error of the modelled costs among `rows`."""
     machines = sorted({row.machine for row in rows if _is_modelled_cost(row)})
     exact = [name for name in machines if _is_rtl(name, provenance)]
@@ -151,7 +170,8 @@ def error_notes(rows: Iterable[OverheadRow | ClaimRow], provenance: Provenance) 
     groups = grouped(twins, lambda name: repr(provenance.twin_error(name)))
     notes = [f"On {name}, cycles are the core's own, and its memory is assumed." for name in exact]
     return notes + [
-        f"{_error_note(', '.join(names), provenance.twin_error(names[0]))} See {FIDELITY}."
+        _error_note(", ".join(names), provenance.twin_error(names[0]))
+        + f" See {FIDELITY}." * advice
         for names in groups.values()
     ]
 
@@ -212,6 +232,25 @@ def finding(row: FindingRow) -> str:
 
 def ratio(value: float | None) -> str:
     return ABSENT if value is None else _ratio_digits(value) + TIMES
+
+
+def overhead(row: OverheadRow) -> str:
+    """As a percentage, or from twice the baseline on as a factor."""
+    if row.ratio is None:
+        return ABSENT
+    return f"{row.ratio - 1:+.1%}" if row.ratio < 2 else number(row.ratio) + TIMES
+
+
+def overhead_interval(row: OverheadRow) -> str:
+    if row.ratio is None or row.ci_low is None or row.ci_high is None:
+        return ""
+    if row.ratio < 2:
+        return f"[{100 * (row.ci_low - 1):.1f}, {100 * (row.ci_high - 1):.1f}]"
+    return f"[{number(row.ci_low)}, {number(row.ci_high)}]"
+
+
+def priced(row: OverheadRow | None) -> str:
+    return f"{overhead(row)} on {workload(row)} ({row.evidence})" if row else ""
 
 
 def span(ratios: list[float]) -> str:

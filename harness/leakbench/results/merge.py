@@ -40,6 +40,7 @@ def merge(summaries: Mapping[Path, Summary]) -> Summary:
         ours.runs += theirs.runs
         ours.machines |= theirs.machines
         ours.descriptions |= theirs.descriptions
+        ours.channels |= theirs.channels
         ours.forms |= theirs.forms
         ours.victims = list(dict.fromkeys([*ours.victims, *theirs.victims]))
         ours.packages = versions.merged([ours.packages, theirs.packages])

@@ -223,6 +223,7 @@ class Provenance(BaseModel):
     python_packages: dict[str, str] = {}
     descriptions: dict[str, str] = {}  # one line about each attack, victim, defense and workload
     victims: list[str] = []  # those that `--victim` named
+    channels: dict[str, str] = {}  # what each attack leaks through, if it says
     forms: dict[str, list[Params]] = {}  # of each attack, all mixes of its parameters
 
     @property

@@ -14,7 +14,14 @@ from leakbench.report import wording
 from leakbench.report.figures.canvas import COLOURS, GREY, INK, fitted, scale, styled
 from leakbench.report.overview import Line, Overview, State
 
-_FILLS = {"leak": "#f6d5d2", "disarmed": "#fde9b8", "partial": "#e4e8ee", "no-leak": "#cdeee1"}
+_FILLS = {"leak": "#f6d5d2", "disarmed": "#fde9b8", "partial": "#e4e8ee"}
+_CLAIMED = {
+    "leak": ("#b3261e", "white"),
+    "inconclusive": (_FILLS["disarmed"], INK),
+    "disarmed": (_FILLS["disarmed"], INK),
+    "partial": ("#e0f4ed", INK),
+    "no-leak": ("#0a6b53", "white"),
+}
 _BARS: dict[State, dict[str, Any]] = {
     "no-leak": {"facecolor": "#0a5a46"},
     "partial": {"facecolor": _FILLS["partial"], "hatch": "...."},
@@ -26,39 +33,58 @@ _DOTS: dict[str, dict[str, Any]] = {
     "modelled": {"marker": "D", "color": COLOURS[1], "markerfacecolor": "none"},
 }
 _NAMES, _COST, _COLUMN, _ROW = 2.15, 1.3, 0.66, 0.36  # inches
+_CENTRED: dict[str, Any] = {"ha": "center", "va": "center"}
+_KEY = "Coloured: what the defense claims to stop. *: it leaks outside that claim."
 
 
 @styled()
 def matrix(overview: Overview) -> Figure:
     lines = overview.main
     width = _NAMES + _COST + _COLUMN * len(overview.attacks)
-    figure = Figure(figsize=(width, _ROW * (len(lines) + 1.2)))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(len(lines) - 0.5, -1.7))
+    figure = Figure(figsize=(width, _ROW * (len(lines) + 2.5)))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(len(lines) + 0.2, -2.3))
     axes.set_axis_off()
-    middles = [_NAMES + _COST + _COLUMN * (index + 0.5) for index in range(len(overview.attacks))]
-    centred: dict[str, Any] = {"ha": "center", "va": "center"}
-    axes.text(_NAMES, -1.1, "cost ratio", weight="bold", size=7, va="center")
-    axes.text(0.05, -1.1, _error_note(overview, lines), size=5.5, va="center")
-    for middle, attack in zip(middles, overview.attacks, strict=True):
-        axes.text(middle, -1.1, _broken(attack, "-", 9), weight="bold", size=7, **centred)
+    middles = {
+        attack: _NAMES + _COST + _COLUMN * (index + 0.5)
+        for index, attack in enumerate(overview.attacks)
+    }
+    axes.text(_NAMES, -1.1, "median cost", weight="bold", size=7, va="center")
+    axes.text(0.05, -1.3, _error_note(overview, lines), size=5.5, va="center")
+    axes.text(0.05, len(lines) - 0.15, _KEY, size=6, va="center")
+    for channel, its in overview.channels.items():
+        ends = [middles[its[0]] - 0.46 * _COLUMN, middles[its[-1]] + 0.46 * _COLUMN]
+        axes.plot(ends, [-1.7, -1.7], color=INK, linewidth=0.6)
+        axes.text(sum(ends) / 2, -2, channel, size=7, **_CENTRED)
+    for attack, middle in middles.items():
+        axes.text(middle, -1.1, _broken(attack, "-", 9), weight="bold", size=7, **_CENTRED)
     for place, line in enumerate(lines):
         axes.axhline(place - 0.5, color="#d8dce2", linewidth=0.6)
         axes.text(0.05, place, _label(line), size=7.5, va="center")
-        costs = [f"{wording.span(its)}, {evidence}" for evidence, its in line.ratios.items()]
-        axes.text(_NAMES, place, "\n".join(costs), size=7, va="center")
-        for middle, attack in zip(middles, overview.attacks, strict=True):
-            if not (cell := line.cells.get(attack)):
-                axes.text(middle, place, "not run", size=6, color=GREY, **centred)
-            elif cell.state not in _FILLS:
-                axes.text(middle, place, cell.state, size=6, color=GREY, **centred)
-            else:
-                corner = (middle - _COLUMN / 2 + 0.015, place - 0.46)
-                axes.add_patch(Rectangle(corner, _COLUMN - 0.03, 0.92, fc=_FILLS[cell.state]))
-                word = f"{wording.SIGNS[cell.state]} {cell.state}{'!' * cell.breaks_claim}"
-                axes.text(middle, place - 0.15, word, size=7, weight="bold", **centred)
-                evidence = "both kinds" if "," in cell.evidence else cell.evidence
-                axes.text(middle, place + 0.24, evidence, size=5.5, **centred)
+        if cost := line.typical:
+            said = (
+                f"{wording.overhead(cost)}, {cost.evidence}\n{fitted(wording.workload(cost), 26)}"
+            )
+            axes.text(_NAMES, place, said, size=6.5, va="center")
+        for attack in line.cells:
+            _cell(axes, middles[attack], place, line, attack)
     return figure
+
+
+def _cell(axes: Axes, middle: float, place: int, line: Line, attack: str) -> None:
+    cell = line.cells[attack].shown
+    if not cell.evidence:
+        word = wording.ABSENT if cell.state == "unsupported" else cell.state
+        axes.text(middle, place, word, size=6, color=GREY, **_CENTRED)
+        return
+    look: dict[str, Any] = {"color": GREY, **_CENTRED}
+    if claimed := line.stands_out(attack):
+        fill, look["color"] = _CLAIMED[cell.state]
+        corner = (middle - _COLUMN / 2 + 0.015, place - 0.46)
+        axes.add_patch(Rectangle(corner, _COLUMN - 0.03, 0.92, fc=fill))
+    word = cell.state + "*" * line.cells[attack].leaks_outside_claim
+    axes.text(middle, place - 0.15, word, size=6.3, weight="bold" if claimed else "normal", **look)
+    evidence = "both kinds" if "," in cell.evidence else cell.evidence
+    axes.text(middle, place + 0.24, evidence, size=5.5, **look)
 
 
 @styled()

@@ -80,6 +80,7 @@ def write(summary: Summary, file: Path) -> None:
             for row in getattr(summary, name)
         )
         parts.append(f'"{name}": [' + ",".join(f"\n {line}" for line in lines) + "\n]")
-    provenance = summary.provenance.model_dump(exclude={"descriptions", "forms", "victims"})
+    for_the_page = {"channels", "descriptions", "forms", "victims"}
+    provenance = summary.provenance.model_dump(exclude=for_the_page)
     parts.append(f'"provenance": {json.dumps(provenance, indent=1)}')
     write_atomic(file, "{\n" + ",\n".join(parts) + "\n}\n")
