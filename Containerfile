@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# The container is the Debian root, so it needs no bwrap and no added privileges. See docs/install.md.
+# The container is the Debian root, so it needs no bwrap and no added privileges. See docs/running.md.
 FROM debian:13
 
 RUN apt-get update && \

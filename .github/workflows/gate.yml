@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# The regression gate, on a runner that can reach the lab hosts. docs/compare.md has the set-up.
+# The regression gate, on a runner that can reach the lab hosts. docs/running.md has the set-up.
 name: gate
 
 on:

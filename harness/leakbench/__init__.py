@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Leakage and overhead of side-channel defenses. `docs/api.md` describes the names below."""
+"""Leakage and overhead of side-channel defenses. `docs/report.md` describes the names below."""
 
 # The preflight check imports this on old Pythons with nothing installed, so the API loads lazily.
 from typing import TYPE_CHECKING

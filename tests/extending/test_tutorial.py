@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""docs/tutorial.md, carried out: its files are written, and its commands run."""
+"""docs/start.md, carried out: its files are written, and its commands run."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from leakbench.build import root
 from leakbench.build.recipe import Recipe
 
 pytestmark = [pytest.mark.twin, pytest.mark.full]
-PAGE = (paths.shipped() / "docs/tutorial.md").read_text()
+PAGE = (paths.shipped() / "docs/start.md").read_text()
 BLOCK = re.compile(r"^(?:`([^`]+)`:\n\n)?```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 

@@ -2,21 +2,21 @@
 """The manual against the code that it describes."""
 
 import re
+import runpy
 import typing
 
 import pytest
-import typer
 from pydantic import BaseModel
 
-from leakbench import cli, paths
+from leakbench import paths
 from leakbench.catalog import circuits, experiments, manifests
-from leakbench.catalog.index import Catalog
 from leakbench.catalog.machines import Machine
 from leakbench.hosts.lab.hostfile import HostFile
-from leakbench.plan.request import Request
+from leakbench.report import wording
 
 TOP = paths.shipped()
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
+GENERATE = runpy.run_path(str(TOP / "docs/generate.py"))
 
 
 def sections(page):
@@ -28,14 +28,6 @@ def sections(page):
     }
 
 
-def commands(group, prefix="leakbench"):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, f"{prefix} {name}")
-        else:
-            yield f"{prefix} {name}", command
-
-
 def fields(annotation):
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         for name, field in annotation.model_fields.items():
@@ -45,39 +37,52 @@ def fields(annotation):
         yield from fields(argument)
 
 
-def test_the_reference_has_every_command_and_option():
-    lines = (TOP / "docs/reference.md").read_text().splitlines()
-    for name, command in commands(typer.main.get_command(cli.app)):
-        (line,) = (line for line in lines if re.match(rf"\| \[?`{name}[ `]", line))
-        options = {word for each in command.params for word in each.opts if word.startswith("--")}
-        assert set(re.findall(r"--\w[\w-]*", line)) == options, name
+def test_the_generated_pages_are_up_to_date():
+    behind = [page.name for page, text in GENERATE["pages"]().items() if page.read_text() != text]
+    assert not behind, "run `make docs`"
+
+
+def test_no_other_page_has_a_figure_with_an_interval_or_in_bits():
+    figure = re.compile(r"\[-?[\d.]+, [\d.]+\]|\d\.\d+ bits|\d of \d+ bits")
+    written = (page for page in PAGES if page.name != "results.md")
+    assert [page.name for page in written if figure.search(page.read_text())] == []
+
+
+def test_the_findings_of_the_readme_are_those_of_the_reference_run():
+    rows = wording.with_variants_named(GENERATE["stored"]("twin", "rtl")).leakage
+
+    def verdicts(test, defense, machine):
+        wanted = (test, defense, machine)
+        return {r.verdict for r in rows if (wording.test(r), r.defense, r.machine) == wanted}
+
+    call, flush = "prime-probe-l1 same-process kernel-", "fase-llsf:entry"
+    assert verdicts(f"{call}lookup", flush, "rtl") == {"no-leak"}
+    assert verdicts(f"{call}spread", flush, "rtl") == {"leak"}
+    evicting = (r for r in rows if r.defense == "flushblocker" and "reset" in r.params)
+    leaking = {row.attack for row in evicting if row.verdict == "leak"}
+    assert leaking >= {"flush-reload", "spectre-v1", "meltdown"}
+    between = "prime-probe-llc cross-vm gnupg-modexp"
+    assert verdicts(between, "catalyst", "fictional-haswell") == {"no-leak"}
+    assert [r.recovered for r in rows if (wording.test(r), r.defense) == (between, "none")] == [128]
 
 
 @pytest.mark.parametrize(
-    ("model", "page", "heading"),
+    ("model", "heading"),
     [
-        (manifests.Attack, "manifests.md", "Attacks and victims"),
-        (manifests.Victim, "manifests.md", "Attacks and victims"),
-        (manifests.Workload, "manifests.md", "Workloads"),
-        (manifests.Defense, "manifests.md", "Defenses"),
-        (circuits.Circuit, "manifests.md", "Circuits"),
-        (experiments.Experiment, "manifests.md", "Experiments"),
-        (Machine, "twin.md", "The machine file"),
-        (HostFile, "lab-hosts.md", "The host file"),
-        (Request, "reference.md", "Options of `run"),
+        (manifests.Attack, "Attacks and victims"),
+        (manifests.Victim, "Attacks and victims"),
+        (manifests.Workload, "Workloads"),
+        (manifests.Defense, "Defenses"),
+        (circuits.Circuit, "Circuits"),
+        (experiments.Experiment, "Experiments"),
+        (Machine, "The machine file"),
+        (HostFile, "The host file"),
     ],
 )
-def test_the_reference_has_every_field(model, page, heading):
-    everywhere = sections("manifests.md")["Manifests"] | {*fields(manifests.Setting)}
-    if model is Machine:
-        everywhere = everywhere.union(*sections("timing.md").values())
-    assert {*fields(model)} - everywhere - sections(page)[heading] == set()
-
-
-def test_the_artifact_guide_has_every_claim():
-    _, tables = (TOP / "docs/claims.md").read_text().split("## What to expect")
-    listed = re.findall(r"^\| `(\w[\w-]+)` \|", tables, re.M)
-    assert sorted(listed) == sorted(Catalog([TOP]).claims)
+def test_the_reference_has_every_field(model, heading):
+    found = sections("reference.md")
+    everywhere = found["Manifests"] | {*fields(manifests.Setting)}
+    assert {*fields(model)} - everywhere - found[heading] == set()
 
 
 def test_every_link_leads_somewhere_and_every_page_has_one():

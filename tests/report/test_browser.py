@@ -56,8 +56,8 @@ def keep_picture(page, view):
         page.screenshot(path=Path(folder, f"{Path(page.url).stem}-{view}.png"))
 
 
-def test_the_matrix_fills_the_first_screen_and_every_figure_is_drawn(page):
-    expect(page.locator(".matrix")).to_be_in_viewport(ratio=1)
+def test_the_findings_are_on_the_first_screen_and_every_figure_is_drawn(page):
+    expect(page.locator(".statements")).to_be_in_viewport(ratio=1)
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     keep_picture(page, "wide")
 

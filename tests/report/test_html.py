@@ -102,9 +102,7 @@ def test_nothing_is_loaded_from_elsewhere(root):
 
 def test_every_figure_and_cell_says_measured_or_modelled(root):
     labels = ("desk: measured, virtual host", "model: modelled")
-    tradeoff, *rest = zip(root.iter("img"), figures(root), strict=True)
-    assert "attacks (modelled)" in words(tradeoff[1])
-    for image, figure in rest:
+    for image, figure in zip(root.iter("img"), figures(root), strict=True):
         (label,) = (label for label in labels if label in words(figure))
         assert label in image.get("alt")
     for table in by_id(root, "overhead").iter("table"):
@@ -151,7 +149,7 @@ def test_costs_stand_beside_their_noise_floor_or_say_why_not(root):
 def test_failures_come_before_the_evidence_and_provenance_last(root):
     order = [section.get("id") for section in root.iter("section")]
     assert " ".join(order) == (
-        "overview failures tradeoff claims defenses leakage overhead provenance"
+        "opening overview failures defenses leakage overhead claims provenance"
     )
     assert "incomplete" in words(root.find(".//main")[0])
     assert "logs/wide.log" in words(by_id(root, "failures"))
@@ -173,10 +171,10 @@ def test_verdicts_survive_without_their_trials(summary, tables, stored):
     assert "its trials are not stored" in text
 
 
-def test_many_metrics_without_a_mean_give_a_range(summary, tables):
+def test_many_metrics_without_a_mean_give_the_median_one(summary, tables):
     rows = [r for r in summary.overhead if r.metric != GEOMEAN and not r.params and r.ratio]
     overview = by_id(Page(render(Summary(overhead=rows), tables)).root, "overview")
-    assert re.search(r"1\.00.1\.15. modelled", words(overview))
+    assert "+10.0% micro fork+exit, modelled" in words(overview)
 
 
 @pytest.mark.filterwarnings("error")
@@ -188,8 +186,8 @@ def test_names_stay_text(summary, tables):
     root = Page(render(Summary(leakage=[row], overhead=[cost]), tables)).root
     assert root.find(".//*[@x]") is None
     assert name in words(by_id(root, "overview"))
-    tradeoff, histogram, ratios = figures(root)
-    for figure in (tradeoff, histogram, ratios):
+    histogram, ratios = figures(root)
+    for figure in (histogram, ratios):
         assert name in [text.strip() for text in figure.itertext()]
 
 

@@ -96,7 +96,8 @@ def test_figures_and_tables_come_as_files(project, summary):
         str(row.ci_low or "") for row in summary.overhead
     ]
     assert rows("claims")[0]["statement"].startswith("'=1+1")
-    assert r"=1+1 \& 5\% of \textbackslash{}input\{x\} &" in (tables / "claims.tex").read_text()
+    tex = (tables / "claims.tex").read_text().replace(r"\allowbreak{}", "")
+    assert r"=1+1 \& 5\% of \textbackslash{}input\{x\} (" in tex
 
 
 def test_an_empty_folder_is_reported_as_missing(project, summary):

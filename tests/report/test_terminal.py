@@ -50,11 +50,20 @@ def test_a_row_with_names_of_usual_length_takes_one_line(summary):
     assert line in shown(Summary(leakage=[row]))
 
 
-def test_names_are_neither_markup_nor_cut(summary):
+def test_names_are_neither_markup_nor_broken(summary):
     row = summary.leakage[0].model_copy(update={"attack": "Z" * 90, "defense": "[/red]"})
-    text = "".join(shown(Summary(leakage=[row])))
-    assert text.count("Z") == 90
-    assert "[/red] leak 0.973 4,000" in text
+    assert shown(Summary(leakage=[row]))[3:5] == ["Z" * 90, "[/red] leak 0.973 4,000"]
+
+
+def test_no_text_of_a_result_can_send_a_command_to_the_terminal(summary):
+    text = summary.model_dump_json()
+    for word in ("shield", "desk", "micro", "timed out", "logs/", "why ", "A paper"):
+        text = text.replace(word, r"\u001b]0;x\u0007\u009b" + word)
+    hostile, output = Summary.model_validate_json(text), io.StringIO()
+    for show in (terminal.show, terminal.show_claims):
+        show(hostile, Console(file=output, width=80))
+    assert r"\x1b]0;x\x07\x9bshield" in output.getvalue()
+    assert all(line.isprintable() for line in output.getvalue().split("\n"))
 
 
 def test_a_bound_is_never_rounded_down():

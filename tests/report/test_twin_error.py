@@ -94,7 +94,7 @@ def test_the_terminal_shows_it_under_modelled_costs_alone(known):
     measured, modelled = printed(known).split("model (modelled)")
     assert "error" not in measured
     assert "measured on one CPU, Abacus 9, and not for model." in modelled
-    for part in ("10% over 3 programs", "1.50", "25% of itself", "docs/fidelity.md"):
+    for part in ("10% over 3 programs", "1.50", "25% of itself", "docs/twin.md"):
         assert part in modelled
     assert BRIEF in printed(known, terminal.show_claims)
 
@@ -119,7 +119,7 @@ def test_results_stored_without_it_say_that_it_is_not_measured(known, tmp_path):
 def test_the_page_has_it_beside_each_table_of_modelled_costs(known):
     page = BeautifulSoup(render(known, lambda row: None), "html.parser")
     note = page.select_one("#overview #twin-error").text
-    assert "Abacus 9" in note and "docs/fidelity.md" in note
+    assert "Abacus 9" in note and "docs/twin.md" in note
     for section in ("claims", "defenses", "overhead"):
         assert {link.text for link in page.select(f'#{section} a[href="#twin-error"]')} == {BRIEF}
     measured = [each for each in page.select("#overhead article") if "desk" in each.h3.text]

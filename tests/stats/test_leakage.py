@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Seeded simulations of the leakage test. `pytest -s` prints the figures in docs/method.md."""
+"""Seeded simulations of the leakage test. `pytest -s` prints their error rates."""
 
 import math
 

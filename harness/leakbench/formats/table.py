@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Users' own tables of trials and of benchmark runs. `docs/tables.md` describes them."""
+"""Users' own tables of trials and of benchmark runs. `docs/tools.md` describes them."""
 
 from pathlib import Path
 

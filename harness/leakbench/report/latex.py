@@ -24,6 +24,7 @@ _ESCAPES = {char: f"\\{char}" for char in "#$%&_{}"} | {
 _CHARACTERS, _LINES = 74, 42
 _LONGEST_WORD, _WIDEST_COLUMN = 14, 44
 _PIECE = re.compile(r"[^\s+:=/_-]+[+:=/_-]*|\s+|.")
+_COLUMN = r">{\raggedright\arraybackslash}p{\dimexpr%s\linewidth-2\tabcolsep\relax}"
 _BREAK = r"\allowbreak{}"
 
 Table = list[Sequence[object]]  # the header, then the lines
@@ -36,11 +37,8 @@ def latex(table: Table, caption: str = "", *, upright: int | None = None) -> str
     widths = _widths([head[:upright] + [""] * (len(head) - upright), *body])
     heading = _row(head[:upright], widths)
     heading += [rf"\rotatebox{{90}}{{{_escaped(name[:30])}}}" for name in head[upright:]]
-    columns = "".join(
-        rf">{{\raggedright\arraybackslash}}p{{\dimexpr{math.floor(1000 * width / sum(widths)) / 1000}"
-        r"\linewidth-2\tabcolsep\relax}"
-        for width in widths
-    )
+    shares = (math.floor(1000 * width / sum(widths)) / 1000 for width in widths)
+    columns = "".join(_COLUMN % share for share in shares)
     lines = [r"% Needs \usepackage{array,booktabs,graphicx}"]
     for number, part in enumerate(_pages(body, widths)):
         lines += [r"\begin{table*}[tp]", r"\footnotesize\setlength{\tabcolsep}{1.5pt}"]
@@ -62,7 +60,7 @@ def _escaped(text: str) -> str:
 
 
 def _widths(rows: Sequence[Sequence[str]]) -> list[float]:
-    """In characters: room for each column's longest word, and the rest by the length of its text."""
+    """In characters: room for each column's longest word, and the rest by its longest text."""
     least, most = [], []
     for column in zip(*rows, strict=True):
         longest = max((len(piece) for text in column for piece in _PIECE.findall(text)), default=0)

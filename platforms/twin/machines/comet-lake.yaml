@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Times are in cycles. docs/twin.md explains each parameter.
+# Times are in cycles. docs/reference.md explains each parameter.
 format: 1
 name: comet-lake
 summary: Intel Core i7-10510U, with two threads a core and four data prefetchers

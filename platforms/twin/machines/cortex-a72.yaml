@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Times are in cycles. docs/twin.md explains each parameter.
+# Times are in cycles. docs/reference.md explains each parameter.
 format: 1
 name: cortex-a72
 summary: Raspberry Pi 4 (Arm Cortex-A72), with stride and SMS prefetchers

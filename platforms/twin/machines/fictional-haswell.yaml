@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Times are in cycles. docs/twin.md explains each parameter.
+# Times are in cycles. docs/reference.md explains each parameter.
 # Its name stands beside each of its figures, and so says that no such CPU exists.
 format: 1
 name: fictional-haswell

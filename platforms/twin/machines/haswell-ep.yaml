@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Times are in cycles. docs/twin.md explains each parameter.
+# Times are in cycles. docs/reference.md explains each parameter.
 format: 1
 name: haswell-ep
 summary: Intel Xeon E5-2618L v3, which has CAT and is open to Meltdown, with DDR3 that is open to Rowhammer

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Times are in cycles. docs/twin.md explains each parameter.
+# Times are in cycles. docs/reference.md explains each parameter.
 format: 1
 name: rocket
 summary: RISC-V Rocket core on an FPGA, with FASe's selective flush

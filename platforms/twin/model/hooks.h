@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The hooks of a part, as X(socket, result, name, parameters, the body if a part has none).
- * docs/parts.md says when each is called.
+ * docs/extending.md says when each is called.
  */
 #pragma once
 #include "lines.h"

@@ -150,6 +150,6 @@ def test_a_part_is_swapped_for_the_others_unless_it_has_a_source():
 
 
 def test_every_shipped_part_is_in_the_manual(request):
-    page = (request.config.rootpath / "docs/parts.md").read_text()
+    page = (request.config.rootpath / "docs/reference.md").read_text()
     for part in fitting.shipped().values():
         assert all(f"`{name}`" in page for name in [part.name, *part.parameters]), part.name

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A replacement policy. docs/parts.md has the hooks of the other kinds. */
+/* A replacement policy. docs/extending.md has the hooks of the other kinds. */
 #include "part.h"
 
 /* A slot's state is ours: here the time of its last use, above the domain that filled it. */
