@@ -2,6 +2,7 @@ format: 1
 name: fase-rtl
 summary: The FASe paper's experiments on Rocket's own RTL, under a supervisor like its proxy kernel.
 
+# Prime+Probe under a flush takes the simulator many minutes a row, so there are few such rows.
 leakage:
   - attacks: [prime-probe-l1]
     victims: [kernel-lookup]
@@ -14,11 +15,16 @@ leakage:
     tier: full
   - attacks: [prime-probe-l1]
     victims: [kernel-update]
-    defenses: &entry [flush-naive:entry, fase-llsf:entry, fase-clsf:entry]
+    defenses: [fase-llsf:entry]
     machines: *rtl
     tier: full
-  - attacks: [prime-probe-l1, evict-reload-l1, flush-latency]
-    params: {scope: [cross-process]}
+  - attacks: [prime-probe-l1]
+    params: &processes {scope: [cross-process]}
+    defenses: [flush-naive, fase-llsf]
+    machines: *rtl
+    tier: full
+  - attacks: [evict-reload-l1, flush-latency]
+    params: *processes
     defenses: [flush-naive, fase-llsf, fase-clsf]
     machines: *rtl
     tier: full
@@ -28,7 +34,7 @@ overhead:
     defenses: [flush-naive:entry, fase-llsf:entry]
     machines: *rtl
   - workloads: [aes-stream]
-    defenses: *entry
+    defenses: [flush-naive:entry, fase-llsf:entry, fase-clsf:entry]
     machines: *rtl
   - workloads: [context-switch]
     defenses: [flush-naive, fase-llsf]
