@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A file stays with one worker, so that its guests boot once.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: report reference sensitivity test test-guests test-kernels test-lab test-libraries test-rtl test-full lint bench fidelity setup preflight
+.PHONY: report reference reference-rtl sensitivity test test-guests test-kernels test-lab test-libraries test-rtl test-full lint bench fidelity setup preflight
 .NOTPARALLEL:
 
 ARGS ?= --brief
@@ -35,6 +35,10 @@ reference: setup
 	$(BIN)/leakbench report results/reference/local results/reference/twin \
 		--out $(RUNS)/reference.html --export $(RUNS)/export > /dev/null
 	cp $(RUNS)/export/figures/matrix.svg results/reference/
+
+reference-rtl: setup
+	$(BIN)/leakbench run --platform rtl --tier full --repetitions 3 --out $(RUNS)/rtl
+	tar -cC $(RUNS) rtl/summary.json | tar -xC results/reference
 
 # The claims whose verdicts rest on the model of a machine.
 TIMED := prefence-no-training prefence-shin prefence-sms-undefended prefence-sms-defended \

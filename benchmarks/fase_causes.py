@@ -24,7 +24,7 @@ PAPERS_MARKING = {
     "s2_access && io.ptw.customCSRs.critical": f"{WRITTEN} && io.ptw.customCSRs.critical",
 }
 AT_ENTRY = ("none", "flush-naive:entry", "fase-llsf:entry")
-CLSF = ("fase-clsf:entry", "fase-clsf:entry-unmarked")
+CLSF = ("fase-clsf:unused", "fase-clsf:entry")
 AT_SWITCH = ("none", "flush-naive", "fase-llsf")
 PROCESS_KIB = (0, 4, 8, 16, 32, 64)
 
@@ -97,11 +97,21 @@ def heading(*cells: object) -> None:
     row(*["---"] * len(cells))
 
 
-def costs(name: str, benchmarks: Sequence[str], defenses: Sequence[str]) -> None:
-    heading(f"`{name}`, changed", *defenses[1:], "LLSF saves")
+def ratios(name: str, change: Change, defenses: Sequence[str]) -> list[float]:
+    """To the first of the defenses."""
+    benchmarks = {"aes-stream": ["loop"]}.get(name, [*rtl_core.CATALOG.workloads[name].benchmarks])
+    [(base, *others)] = times(partial(program, name, benchmarks, change), defenses)
+    return [each / base for each in others]
+
+
+def costs(name: str, *, clsf: bool) -> None:
+    heading(f"`{name}`, changed", "LLSF saves", "Naive", "LLSF", *["CLSF"] * clsf)
     for label, change in (EVERYWHERE | OF_CALLS).items():
-        [(base, *others)] = times(partial(program, name, benchmarks, change), defenses)
-        row(label, *(f"{each / base:.3f}" for each in others), saving(base, *others[:2]))
+        found = ratios(name, change, AT_ENTRY) + (ratios(name, change, CLSF) if clsf else [])
+        row(label, saving(1, *found[:2]), *(f"{each:.3f}" for each in found))
+    if clsf:
+        [idle] = ratios(name, Change(), ("none", "fase-clsf:entry-unmarked"))
+        row("nothing marked", "", "", "", f"{idle:.3f}")
 
 
 def savings() -> None:
@@ -113,5 +123,5 @@ def savings() -> None:
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
     savings()
-    costs("aes-stream", ["loop"], AT_ENTRY + CLSF)
-    costs("embedded", [*rtl_core.CATALOG.workloads["embedded"].benchmarks], AT_ENTRY)
+    costs("aes-stream", clsf=True)
+    costs("embedded", clsf=False)

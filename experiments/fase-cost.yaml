@@ -11,7 +11,11 @@ overhead:
     defenses: ["flush-naive:entry", "fase-llsf:entry"]
     machines: [rocket]
   - workloads: [aes-stream]
-    defenses: ["flush-naive:entry", "fase-llsf:entry", "fase-clsf:entry"]
+    defenses: ["flush-naive:entry", "fase-llsf:entry"]
+    machines: [rocket]
+  - workloads: [aes-stream]
+    defenses: ["fase-clsf:entry"]
+    baseline: &marked fase-clsf:unused
     machines: [rocket]
   - workloads: [lat-ctx]
     defenses: [flush-naive]
@@ -101,6 +105,7 @@ claims:
     workload: aes-stream
     metric: loop
     defense: fase-clsf:entry
+    baseline: *marked
     figure: 1.01
   - id: fase-aes-clsf-function
     statement: With CLSF over the whole function around that loop, it costs slightly more.
@@ -110,4 +115,5 @@ claims:
     workload: aes-stream
     metric: function
     defense: fase-clsf:entry
+    baseline: *marked
     figure: 1.01

@@ -34,7 +34,11 @@ overhead:
     defenses: [flush-naive:entry, fase-llsf:entry]
     machines: *rtl
   - workloads: [aes-stream]
-    defenses: [flush-naive:entry, fase-llsf:entry, fase-clsf:entry]
+    defenses: [flush-naive:entry, fase-llsf:entry]
+    machines: *rtl
+  - workloads: [aes-stream]
+    defenses: [fase-clsf:entry]
+    baseline: fase-clsf:unused
     machines: *rtl
   - workloads: [context-switch]
     defenses: [flush-naive, fase-llsf]

@@ -18,6 +18,8 @@ variants:
     check: fase-check clsf,entry
     stops:
       prime-probe-l1: {scope: [same-process], victim: [kernel-lookup, kernel-spread, kernel-update]}
+  # The marks, and no flush. They move the code behind them, which on a real core changes its speed.
+  unused: {boot: [], check: null, stops: []}
   # The programmer forgot the marks.
   unmarked: {protect: null, stops: []}
   entry-unmarked: {<<: *entry, protect: null, stops: []}

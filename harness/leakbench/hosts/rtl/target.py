@@ -15,7 +15,8 @@ from leakbench.hosts.setup import Setup
 from leakbench.hosts.target import Target, needs_lab
 from leakbench.results.summary import MachineInfo
 
-_MECHANISMS = {"cache", "l1d", "l1d-flush", "fase"}
+_OF_THE_CORE = {"fase"}  # what the supervisor drives without Linux
+_MECHANISMS = {"cache", "l1d", "l1d-flush", *_OF_THE_CORE}
 
 
 class RtlTarget(Target):
@@ -42,7 +43,8 @@ class RtlTarget(Target):
         if setup.cpus > 1:
             return f"needs {setup.cpus} CPUs, and the rtl has one"
         for defense in setup.defenses:
-            if defense.settings or defense.modules or (defense.kernel and not defense.boot):
+            in_linux = defense.kernel and not (defense.boot or {*defense.needs} & _OF_THE_CORE)
+            if defense.settings or defense.modules or in_linux:
                 return f"{defense.name} needs Linux, which the rtl does not run"
         for each in demands:
             if isinstance(each, Workload) and each.guest_packages:
