@@ -118,6 +118,13 @@ def test_a_flush_hides_a_lookup_in_another_process_unless_it_is_unmarked(project
         assert_shows_a_write_back_at_most(project, rows[defense])
 
 
+def test_lookups_in_every_set_leak_through_a_selective_flush(project):
+    """Wherever Linux has its dirty lines, the secret decides whether they are still cached."""
+    rows = run(project, "rocket", "--tier=full", scope="same-process", victim="kernel-spread")
+    expected = {"none": "leak", "flush-naive:entry": "no-leak", "fase-llsf:entry": "leak"}
+    assert verdicts(rows) == expected
+
+
 @pytest.mark.full
 def test_the_kernels_dirty_lines_leak_through_a_selective_flush(project):
     rows = run(project, "rocket", scope="same-process", victim="kernel-update")

@@ -3,6 +3,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 pytestmark = [pytest.mark.rtl, pytest.mark.full]
@@ -13,11 +14,19 @@ def run(project, *options):
     return project.summary
 
 
-def test_a_whole_flush_hides_the_sets_that_the_kernel_used(project):
-    summary = run(project, "--claim", "fase-naive")
+def test_a_whole_flush_makes_every_set_miss_whatever_the_kernel_used(project):
+    """Too few trials for `no-leak`, which `make reference-rtl` has."""
+    summary = run(project, "--claim", "fase-naive", "--trials", "200")
     rows = {row["defense"]: row for row in summary["leakage"] if "victim" in row["params"]}
-    assert (rows["none"]["verdict"], rows["flush-naive"]["verdict"]) == ("leak", "no-leak")
-    assert [(row["machine"], row["outcome"]) for row in summary["claims"]] == [("rtl", "agrees")]
+    assert (rows["none"]["verdict"], rows["flush-naive"]["verdict"]) == ("leak", "inconclusive")
+    undefended, flushed = (
+        pd.read_parquet(project.out / rows[name]["table"]).groupby("secret").median()
+        for name in ("none", "flush-naive")
+    )
+    slower = (undefended.loc[1] - undefended.loc[0]).drop("block")
+    assert (slower.idxmin(), slower.idxmax()) == ("set13", "set42")
+    threshold = int(rows["none"]["notes"]["threshold"])
+    assert flushed.drop(columns="block").min(axis=None) > threshold
 
 
 def test_a_selective_flush_leaves_a_shared_line_to_another_process(project):
@@ -28,7 +37,8 @@ def test_a_selective_flush_leaves_a_shared_line_to_another_process(project):
 
 def test_each_selective_flush_costs_less_than_the_last(project):
     rows = run(project, "--workload", "aes-stream", "--repetitions", "1")["overhead"]
-    ratios = {row["defense"]: row["ratio"] for row in rows if row["metric"] == "loop"}
+    costs = (row for row in rows if row["metric"] == "loop" and not row["control"])
+    ratios = {row["defense"]: row["ratio"] for row in costs}
     assert 1 < ratios["fase-clsf"] < ratios["fase-llsf"] < ratios["flush-naive"]
     assert "RTL, with an assumed memory" in (project.out / "report.html").read_text()
 
