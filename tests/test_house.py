@@ -17,12 +17,14 @@ from leakbench.catalog.index import Catalog
 
 PACKAGE = Path(leakbench.__file__).parent
 SOURCES = {str(path.relative_to(PACKAGE)): path.read_text() for path in PACKAGE.rglob("*.py")}
-# A machine file's section `fase` describes hardware.
+# There `fase` is hardware: a section of a machine file, or part of the rtl's core.
 HARDWARE = {
     (file, "fase")
     for file in (
+        "build/rocket.py",
         "catalog/machines.py",
         "catalog/fitting.py",
+        "hosts/rtl/target.py",
         "hosts/twin/boards.py",
         "hosts/twin/qemu.py",
     )

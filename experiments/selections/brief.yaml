@@ -54,7 +54,11 @@ overhead:
     defenses: [catalyst]
     machines: [haswell-ep, intel]
   - workloads: [aes-stream]
-    defenses: ["flush-naive:entry", "fase-llsf:entry", "fase-clsf:entry"]
+    defenses: ["flush-naive:entry", "fase-llsf:entry"]
+    machines: [rocket]
+  - workloads: [aes-stream]
+    defenses: ["fase-clsf:entry"]
+    baseline: "fase-clsf:unused"
     machines: [rocket]
   - workloads: [crypto]
     defenses: [zebrafix]

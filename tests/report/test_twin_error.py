@@ -61,6 +61,7 @@ def printed(summary, show=terminal.show):
 def test_the_summary_has_medians_and_the_worst_factor_either_way(file):
     assert twin_error.of(["out-of-order"]).model_dump() == {
         "silicon": "Abacus 9",
+        "twin": "",
         "programs": 3,
         "median_time_error": pytest.approx(0.1),
         "worst_time_factor": pytest.approx(1.5),

@@ -47,14 +47,14 @@ MISTAKES = {
         ("llc: {", "fase: {visit: 3, writeback: 9}\nllc: {", "fase: remove it for aarch64"),
     ],
     "rocket": [
-        ("visit: 3", "visit: 0", "fase.visit"),
+        ("visit: 4", "visit: 0", "fase.visit"),
         ("mechanisms: [", "mechanisms: [flush, ", "'flush' needs a section"),
         (
             "l1d: {",
             "llc: {size_kib: 64, ways: 4, latency: 9}\nl1d: {",
             "llc: remove it for riscv64",
         ),
-        ("latency: 40", "latency: 1", "latency must not fall"),
+        ("latency: 39", "latency: 1", "latency must not fall"),
     ],
 }
 

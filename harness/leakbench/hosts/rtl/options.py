@@ -3,21 +3,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
+import yaml
+
+from leakbench import paths
 from leakbench.errors import Unsupported
 
 # In cycles.
 TIMING = {"memory_latency": 25, "call_latency": 0}
-# As in supervisor/board.h.
-_NAIVE, _LLSF, _CLSF, _NO_FLUSH = range(4)
-_FLUSHES = {
-    "flush_naive=switch": _NAIVE,
-    "flush_naive=entry": _NAIVE,
-    "fase=llsf": _LLSF,
-    "fase=llsf,entry": _LLSF,
-    "fase=clsf": _CLSF,
-    "fase=clsf,entry": _CLSF,
-}
+_NO_FLUSH = 3  # as in supervisor/board.h
+
+
+@cache
+def _flushes() -> dict[str, Any]:
+    file = paths.shipped() / "platforms" / "rtl" / "supervisor.yaml"
+    return dict(yaml.safe_load(file.read_text()))
 
 
 @dataclass
@@ -34,11 +36,11 @@ class Options:
             name, _, value = word.partition("=")
             if name in TIMING and value.isdecimal() and int(value) < 2**20:
                 found.settings[name] = int(value)
-            elif word not in _FLUSHES:
+            elif word not in _flushes():
                 raise Unsupported(f"the rtl's supervisor does not take the boot parameter {word}")
             elif found.status:
                 raise Unsupported("the rtl's supervisor makes one kind of flush at a time")
             else:
-                found.settings |= {"flush": _FLUSHES[word], "at_entry": int("entry" in value)}
-                found.status[name] = value if name == "fase" else f"{value} scflush"
+                found.settings |= {key: _flushes()[word][key] for key in ("flush", "at_entry")}
+                found.status[name] = _flushes()[word]["status"]
         return found
