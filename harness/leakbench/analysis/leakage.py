@@ -186,8 +186,9 @@ def _judge_secrets(
     row: LeakageRow, test: Test, replicates: Sequence[attack.Observed], beside: LeakageRow | None
 ) -> None:
     found = assess_replicates([_trials(each.table) for each in replicates])
-    if test.modelled:
-        # It counts and has no timer, so the same count in every trial is what it looks for.
+    timer_works = all(each.notes.get("calibration") == "ok" for each in replicates)
+    # An observer that counts has no timer, and a model need have no noise.
+    if test.modelled or (row.evidence == "modelled" and timer_works):
         found = replace(found, constant=False)
     theirs = beside.bits_by_replicate if beside else []
     row.verdict, row.reason = decide(found, _as_control(beside), theirs)
