@@ -104,9 +104,9 @@ def ratios(name: str, change: Change, defenses: Sequence[str]) -> list[float]:
     return [each / base for each in others]
 
 
-def costs(name: str, *, clsf: bool) -> None:
+def costs(name: str, changes: dict[str, Change], *, clsf: bool) -> None:
     heading(f"`{name}`, changed", "LLSF saves", "Naive", "LLSF", *["CLSF"] * clsf)
-    for label, change in (EVERYWHERE | OF_CALLS).items():
+    for label, change in changes.items():
         found = ratios(name, change, AT_ENTRY) + (ratios(name, change, CLSF) if clsf else [])
         row(label, saving(1, *found[:2]), *(f"{each:.3f}" for each in found))
     if clsf:
@@ -123,5 +123,5 @@ def savings() -> None:
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
     savings()
-    costs("aes-stream", clsf=True)
-    costs("embedded", clsf=False)
+    costs("aes-stream", EVERYWHERE | OF_CALLS, clsf=True)
+    costs("embedded", EVERYWHERE, clsf=False)
