@@ -14,16 +14,23 @@ from leakbench.results.summary import AreaRow
 
 # Yosys has delays only for the 7 series.
 FLOW = "synth_xilinx -family xc7 -abc9 -noiopad -noclkbuf -nowidelut"
-# Names and line numbers sway the mapping by a tenth. In a run of its own, a module that no patch
-# changes comes out the same.
-_MAP = f"""mkdir modules mapped
+# Yosys 0.52 can fail an assertion as it reads back the result of ABC's last step.
+_WITHOUT_MFS = "scratchpad -set abc9.nomfs 1"
+# Names and line numbers sway the mapping by a tenth. So each module is mapped by itself, and one
+# that no patch changes is the baseline's.
+_MAP = f"""cd /run/out
+mkdir modules mapped
 cat /run/in/verilog/*.v | sed 's| *// @.*||' |
     awk '/^module / {{ split($2, name, "("); file = "modules/" name[1] ".v" }}
         file {{ print > file }} /^endmodule/ {{ close(file); file = "" }}'
 map() {{
+    if cmp -s modules/$1.v /run/in/baseline/modules/$1.v; then
+        exec cp /run/in/baseline/mapped/$1.il mapped
+    fi
     inner=$(sed -nE 's|^  (\\w+) .*\\($|modules/\\1.v|p' modules/$1.v | sort -u | xargs)
     yosys -q -p "read_verilog -sv modules/$1.v; ${{inner:+read_verilog -sv -lib $inner;}}
-        {FLOW} -top $1; select $1; rename -enumerate; write_rtlil -selected mapped/$1.il"
+        {_WITHOUT_MFS}; {FLOW} -top $1
+        select $1; rename -enumerate; write_rtlil -selected mapped/$1.il"
 }}
 export -f map
 ls modules | sed 's/.v$//' | xargs -n 1 -P $JOBS bash -c 'map $0'
@@ -43,8 +50,10 @@ def recipe(circuit: Circuit, form: str) -> Recipe:
         commands += [f"tee -q -o /run/out/{module}.sta sta"]
     script = f"{_MAP}yosys -q -p '{'; '.join(commands)}'\n"
     inputs = {"verilog": rocket.verilog([circuit.folder / name for name in circuit.forms[form]])}
+    if form != (first := next(iter(circuit.forms))):
+        inputs["baseline"] = recipe(circuit, first)
     name = f"synth-{circuit.name}-{form}"
-    return Recipe(name, script, inputs, ("yosys",), parallel=True, seconds=150)
+    return Recipe(name, script, inputs, ("yosys",), parallel=True, seconds=150, megabytes=50)
 
 
 def _cells(module: str, modules: Mapping[str, Mapping[str, int]]) -> Counter[str]:
