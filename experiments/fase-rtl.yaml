@@ -23,9 +23,13 @@ leakage:
     defenses: [flush-naive, fase-llsf]
     machines: *rtl
     tier: full
-  - attacks: [evict-reload-l1, flush-latency]
+  - attacks: [evict-reload-l1]
     params: *processes
-    defenses: [flush-naive, fase-llsf, fase-clsf]
+    defenses: &switch [flush-naive, fase-llsf, fase-clsf]
+    machines: *rtl
+    tier: full
+  - attacks: [flush-latency]
+    defenses: *switch
     machines: *rtl
     tier: full
 
