@@ -46,7 +46,11 @@ def test_no_data_is_lost_under_random_loads_stores_and_flushes(seed):
 def test_data_is_lost_if_a_flush_leaves_out_the_write_backs_of_one_set(tmp_path):
     broken = f"{DISCARDS} || s2_flush_valid && s2_vaddr(11, 6) === 23.U"
     patches = rtl_core.altered({DISCARDS: broken}, tmp_path)
-    assert rtl_core.call(SHUFFLE, [1], patches) != [digest_without_a_cache(1)]
+    try:
+        assert rtl_core.call(SHUFFLE, [1], patches) != [digest_without_a_cache(1)]
+    except LeakbenchError as error:
+        # The caller may have a line of its stack in that set.
+        assert "Segmentation fault" in str(error)
 
 
 @pytest.mark.parametrize(
