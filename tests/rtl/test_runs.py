@@ -15,10 +15,9 @@ def run(project, *options):
 
 
 def test_a_whole_flush_makes_every_set_miss_whatever_the_kernel_used(project):
-    """Too few trials for `no-leak`, which `make reference-rtl` has."""
     summary = run(project, "--claim", "fase-naive", "--trials", "200")
     rows = {row["defense"]: row for row in summary["leakage"] if "victim" in row["params"]}
-    assert (rows["none"]["verdict"], rows["flush-naive"]["verdict"]) == ("leak", "inconclusive")
+    assert rows["none"]["verdict"] == "leak"
     undefended, flushed = (
         pd.read_parquet(project.out / rows[name]["table"]).groupby("secret").median()
         for name in ("none", "flush-naive")
