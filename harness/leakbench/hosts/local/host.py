@@ -33,11 +33,13 @@ class LocalHost(Host):
             copy = ["cp", "-a", "--remove-destination", f"{tree}/.", str(self._root)]
             subprocess.run(copy, check=True)
 
+    def _mounts(self) -> list[str]:
+        return ["--proc", "/proc", "--remount-ro", "/proc", "--ro-bind", "/sys", "/sys"]
+
     def _command(self, script: str) -> list[str]:
         line = ["bwrap", "--die-with-parent", "--unshare-all", "--unshare-user", "--clearenv"]
         line += ["--cap-drop", "ALL", "--bind", str(self._root), "/", "--dev", "/dev"]
-        line += ["--proc", "/proc", "--remount-ro", "/proc", "--ro-bind", "/sys", "/sys"]
-        return [*line, "--chdir", "/tmp", "--", "/bin/sh", "-c", script]
+        return [*line, *self._mounts(), "--chdir", "/tmp", "--", "/bin/sh", "-c", script]
 
     def run(self, script: str, *, timeout: float, measure: bool = False) -> Completed:
         line = self._command(script)

@@ -77,15 +77,12 @@ class RtlHost(LocalHost):
         for name, text in self._options.status.items():
             storage.write_atomic(self._root / "sys" / "kernel" / name, f"{text}\n")
 
-    def _command(self, script: str) -> list[str]:
-        line = ["bwrap", "--die-with-parent", "--unshare-all", "--unshare-user", "--clearenv"]
-        line += ["--cap-drop", "ALL", "--bind", str(self._root), "/", "--dev", "/dev"]
-        line += ["--bind", str(self._console), f"{builds.FOLDER}/log"]
-        return [*line, "--chdir", "/tmp", "--", "/bin/sh", "-c", _PRELUDE + script]
+    def _mounts(self) -> list[str]:
+        return ["--bind", str(self._console), f"{builds.FOLDER}/log"]
 
     def run(self, script: str, *, timeout: float, measure: bool = False) -> Completed:
         limit = round(timeout * CYCLES_PER_SECOND)
         settings = self._options.settings | {"seed": self._seed, "cycle_limit": limit}
         text = "".join(f"{name} {value}\n" for name, value in settings.items())
         (self._root / builds.FOLDER.lstrip("/") / "settings").write_text(text)
-        return super().run(script, timeout=timeout * _SLACK)
+        return super().run(_PRELUDE + script, timeout=timeout * _SLACK)
