@@ -64,7 +64,7 @@ static void run_trials(const struct attack *attack, size_t trials, const uint32_
 	}
 }
 
-/* A victim's silence means nothing unless its result follows from the secret, and that alone. */
+/* no-leak means nothing unless the victim's result follows from the secret, and that alone. */
 static const char *fault_of_victim(unsigned int classes)
 {
 	uint64_t first;

@@ -50,7 +50,7 @@ class Target(ABC):
             if defense.cc and defense.protect:
                 return (
                     f"{attack.name} profiles the victim's unmarked code, and {defense.name} may "
-                    "run another copy between the marks, so its silence would mean nothing"
+                    "run another copy between the marks, so no-leak would mean nothing"
                 )
         for attack in (each for each in demands if isinstance(each, Attack) and each.traces):
             beyond: list[Manifest] = [each for each in setup.defenses if not each.only_compiles]

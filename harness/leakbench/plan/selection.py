@@ -32,7 +32,7 @@ class Comparison:
 
     @property
     def reference(self) -> "Comparison | None":
-        """The same attack on its own victim, which has to leak for another's silence to count."""
+        """The same attack on its own victim, which has to leak for another's `no-leak` to count."""
         other = self.victim and isinstance(self.subject, Attack)
         return replace(self, stacks=[], victim=None) if other else None
 

@@ -32,7 +32,7 @@ _UNCONTROLLED = {
 
 
 def uncontrolled(control: Control) -> str | None:
-    """Why a silence beside that control would mean nothing."""
+    """Why `no-leak` beside that control would mean nothing."""
     return _UNCONTROLLED.get(control)
 
 

@@ -46,8 +46,8 @@ void pipeline_init(struct pipeline *pipeline, const struct speculation_config *c
 void pipeline_describe(const struct pipeline *pipeline, struct block *block);
 void pipeline_miss(struct pipeline *pipeline, uint64_t pc, uint64_t latency);
 /*
- * Whether a miss overlapped is known only after its block, so it is paid for and a later one is
- * let off. Returns how many of a miss's @cycles are.
+ * Whether a miss overlapped another is known only after its block has run. So it pays its full
+ * latency, and the overlap is taken off later misses. Returns how many of @cycles are taken off.
  */
 uint64_t pipeline_hide(struct pipeline *pipeline, uint64_t cycles);
 /* The counter is being read: no miss before that may shorten one after it. */
