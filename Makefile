@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A file stays with one worker, so that its guests boot once.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: report reference reference-rtl sensitivity test test-guests test-kernels test-lab test-libraries test-rtl test-full lint bench fidelity setup preflight
+.PHONY: report reference reference-rtl sensitivity test test-guests test-kernels test-lab test-libraries test-rtl test-full lint bench bench-defenses fidelity docs setup preflight
 .NOTPARALLEL:
 
 ARGS ?= --brief
@@ -35,10 +35,12 @@ reference: setup
 	$(BIN)/leakbench report results/reference/local results/reference/twin \
 		--out $(RUNS)/reference.html --export $(RUNS)/export > /dev/null
 	cp $(RUNS)/export/figures/matrix.svg results/reference/
+	$(MAKE) docs
 
 reference-rtl: setup
 	$(BIN)/leakbench run --platform rtl --tier full --repetitions 3 --out $(RUNS)/rtl
 	tar -cC $(RUNS) rtl/summary.json | tar -xC results/reference
+	$(MAKE) docs
 
 # The claims whose verdicts rest on the model of a machine.
 TIMED := prefence-no-training prefence-shin prefence-sms-undefended prefence-sms-defended \
@@ -48,22 +50,35 @@ TIMED := prefence-no-training prefence-shin prefence-sms-undefended prefence-sms
 sensitivity: setup
 	$(BIN)/leakbench run --sensitivity $(TIMED:%=--claim %) --out $(RUNS)/sensitivity
 	tar -cC $(RUNS) sensitivity/summary.json | tar -xC results/reference
+	$(MAKE) docs
 
+RECORD := $(BIN)/python benchmarks/record.py
 bench: setup
-	$(BIN)/python benchmarks/twin_speed.py
-	$(BIN)/python benchmarks/twin_speed.py --machine cortex-a72
-	$(BIN)/python benchmarks/exec_start.py
-	$(BIN)/python benchmarks/after_edit.py
-	$(BIN)/python benchmarks/victim_speed.py
-	$(BIN)/python benchmarks/paired_costs.py
+	$(RECORD) twin_speed
+	$(RECORD) exec_start
+	$(RECORD) after_edit
+	$(RECORD) victim_speed
+	$(RECORD) paired_costs
 	$(BIN)/leakbench run --platform local --brief > /dev/null
-	$(BIN)/python benchmarks/analysis_speed.py results/local
+	$(RECORD) analysis_speed results/local
+	$(MAKE) docs
+
+bench-defenses: setup
+	$(RECORD) fase_causes
+	$(RECORD) zebrafix_stores
+	$(RECORD) zebrafix_links
+	$(RECORD) compile_time crypto zebrafix:unused zebrafix zebrafix-dmp
+	$(MAKE) docs
 
 fidelity: setup
-	$(BIN)/python benchmarks/twin_error.py
-	$(BIN)/python benchmarks/fidelity.py
-	$(BIN)/python benchmarks/twin_published.py
-	$(BIN)/python benchmarks/rtl_error.py
+	$(RECORD) twin_error
+	$(RECORD) fidelity
+	$(RECORD) twin_published
+	$(RECORD) rtl_error
+	$(MAKE) docs
+
+docs: setup
+	$(BIN)/python docs/generate.py
 
 test: lint
 	$(PYTEST) -m "not full"

@@ -56,8 +56,8 @@ def test_the_findings_of_the_readme_are_those_of_the_reference_run():
         return {r.verdict for r in rows if (wording.test(r), r.defense, r.machine) == wanted}
 
     call, flush = "prime-probe-l1 same-process kernel-", "fase-llsf:entry"
-    assert verdicts(f"{call}lookup", flush, "rtl") == {"no-leak"}
-    assert verdicts(f"{call}spread", flush, "rtl") == {"leak"}
+    for victim in ("lookup", "spread", "update"):
+        assert verdicts(call + victim, flush, "rtl") == {"leak"}
     evicting = (r for r in rows if r.defense == "flushblocker" and "reset" in r.params)
     leaking = {row.attack for row in evicting if row.verdict == "leak"}
     assert leaking >= {"flush-reload", "spectre-v1", "meltdown"}

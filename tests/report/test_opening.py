@@ -52,7 +52,7 @@ def test_a_sentence_is_about_what_the_defense_claims(rows, said):
 
 
 def test_a_disarmed_attack_is_not_called_stopped():
-    assert "only disarms a" in sentence(row("d", "a", "no-leak", True, disarmed=True))
+    assert "merely disarms a" in sentence(row("d", "a", "no-leak", True, disarmed=True))
 
 
 def test_a_variants_claim_counts_and_a_variant_that_is_a_control_does_not():
@@ -72,6 +72,19 @@ def test_costs_name_the_median_workload_and_the_dearest():
     )
     measured = cost("real", 1.2, evidence="measured")
     assert sentence(overhead=[*costs, measured]).endswith("on real (measured, model).")
+
+
+def test_the_cost_is_that_of_the_variants_whose_verdicts_count():
+    entry, off = {"variant": "entry"}, {"variant": "off"}
+    rows = [row("d", "a", "no-leak", True, params=entry), row("d", "a", "leak", False, params=off)]
+    costs = [cost("w", 1.0), cost("w", 1.15, params=entry), cost("w", 1.5, params=off)]
+    said = "It costs +15.0% [14.0, 16.0] on w (modelled, model, as d:entry)."
+    assert sentence(*rows, overhead=costs).endswith(said)
+
+
+def test_a_workload_counts_once_whatever_kernel_both_sides_boot():
+    costs = [cost("w", 1.1, params={"boot": "pti=off"}), cost("w", 1.2, params={"kernel": "alone"})]
+    assert sentence(overhead=costs).endswith("+20.0% [19.0, 21.0] on w (modelled, model).")
 
 
 def test_a_verdict_that_depends_on_an_assumption_is_named():

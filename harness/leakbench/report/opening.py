@@ -14,7 +14,7 @@ _VERBS: dict[State, str] = {
     "leak": "fails to stop",
     "no result": "has no result against",
     "inconclusive": "is undecided against",
-    "disarmed": "only disarms",
+    "disarmed": "merely disarms",
     "partial": "stops the tested forms of",
     "no-leak": "stops",
     "unsupported": "could not be tested against",
@@ -95,12 +95,13 @@ def _share(cell: Cell) -> str:
 def _cost(name: str, line: Line) -> str:
     typical, dearest = line.typical, line.priced[-1]
     assert typical
-    said = "It" if line.defense == name else f"As {line.defense} it"
-    said += f" costs {_on(typical)}"
-    return f"{said}." if dearest is typical else f"{said}, and at most {_on(dearest)}."
+    said = f"It costs {_on(typical, name)}"
+    return f"{said}." if dearest is typical else f"{said}, and at most {_on(dearest, name)}."
 
 
-def _on(row: OverheadRow) -> str:
-    against = f", against {row.baseline}" * row.baseline_defended
+def _on(row: OverheadRow, name: str) -> str:
+    how = [row.evidence, row.machine]
+    how += [f"as {row.defense}"] * (row.defense != name)
+    how += [f"against {row.baseline}"] * row.baseline_defended
     figure = f"{wording.overhead(row)} {wording.overhead_interval(row)}".strip()
-    return f"{figure} on {wording.workload(row)} ({row.evidence}, {row.machine}{against})"
+    return f"{figure} on {wording.work(row)} ({', '.join(how)})"

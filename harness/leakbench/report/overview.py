@@ -90,6 +90,7 @@ class Line:
     defense: str
     cells: dict[str, Cell]  # by attack
     costs: list[OverheadRow]  # a workload's geometric mean, or else each of its metrics
+    variants: list["Line"] = field(default_factory=list)  # those that met an attack they claim
 
     def count(self, state: State) -> int:
         return sum(cell.state == state for cell in self.cells.values())
@@ -102,7 +103,7 @@ class Line:
     @property
     def _known(self) -> list[OverheadRow]:
         """Cheapest first, and against the undefended side if anything was compared with that."""
-        known = sorted((row for row in self.costs if row.ratio), key=lambda row: row.ratio or 0)
+        known = sorted((row for row in self.costs if row.ratio), key=_ratio)
         return [row for row in known if not row.baseline_defended] or known
 
     @property
@@ -115,9 +116,11 @@ class Line:
     @property
     def priced(self) -> list[OverheadRow]:
         """Each workload's dearest row, cheapest first. If any are measured, only those."""
-        rows = [row for row in self._known if row.evidence == "measured"] or self._known
-        dearest = [its[-1] for its in grouped(rows, wording.workload).values()]
-        return sorted(dearest, key=lambda row: row.ratio or 0)
+        # A variant whose verdicts count for the defense counts in its cost too.
+        known = [row for line in (self, *self.variants) for row in line._known]
+        rows = [row for row in known if row.evidence == "measured"] or known
+        dearest = (max(its, key=_ratio) for its in grouped(rows, wording.work).values())
+        return sorted(dearest, key=_ratio)
 
     @property
     def typical(self) -> OverheadRow | None:
@@ -181,12 +184,19 @@ def overview(summary: Summary) -> Overview:
         Line(name, _cells(leakage.get(name, []), quiet, summary), _costs(overhead.get(name, [])))
         for name in sorted({*leakage, *overhead}, key=_order)
     ]
+    claiming = [line for line in lines if any(cell.claimed for cell in line.cells.values())]
+    for line in lines:
+        line.variants.extend(its for its in claiming if its.defense.startswith(f"{line.defense}:"))
     channels = summary.provenance.channels
     attacks = sorted(
         {row.attack for row in summary.leakage},
         key=lambda name: (name not in channels, channels.get(name, "").lower(), name),
     )
     return Overview(attacks, lines, summary.provenance)
+
+
+def _ratio(row: OverheadRow) -> float:
+    return row.ratio or 0
 
 
 def _state(row: LeakageRow) -> State:

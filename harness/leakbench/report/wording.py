@@ -120,6 +120,12 @@ def workload(row: OverheadRow) -> str:
     return with_params(named, row.params)
 
 
+def work(row: OverheadRow) -> str:
+    """Its workload, less the params that only set up the kernel of both sides."""
+    params = {key: value for key, value in row.params.items() if key not in ("boot", "kernel")}
+    return workload(row.model_copy(update={"params": params}))
+
+
 def evidence(label: str, machine: str, provenance: Provenance) -> str:
     info = provenance.machines.get(machine)
     return f"{label}, virtual host" if label == "measured" and info and info.virtual else label
@@ -250,7 +256,7 @@ def overhead_interval(row: OverheadRow) -> str:
 
 
 def priced(row: OverheadRow | None) -> str:
-    return f"{overhead(row)} on {workload(row)} ({row.evidence})" if row else ""
+    return f"{overhead(row)} on {work(row)} ({row.evidence})" if row else ""
 
 
 def span(ratios: list[float]) -> str:

@@ -62,7 +62,7 @@ def matrix(overview: Overview) -> Figure:
         axes.text(0.05, place, _label(line), size=7.5, va="center")
         if cost := line.typical:
             said = (
-                f"{wording.overhead(cost)}, {cost.evidence}\n{fitted(wording.workload(cost), 26)}"
+                f"{wording.overhead(cost)}, {cost.evidence}\n{fitted(wording.work(cost), 26)}"
             )
             axes.text(_NAMES, place, said, size=6.5, va="center")
         for attack in line.cells:
