@@ -36,7 +36,3 @@ overhead:
     defenses: [cat-partition]
     machines: [haswell-ep, intel]
     tier: full
-  - workloads: [aes-stream]
-    defenses: [fase-clsf]
-    machines: [rocket]
-    tier: full

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from leakbench import paths
+from leakbench.analysis import claims
 from leakbench.catalog.index import Catalog
 from leakbench.errors import BadInput
 from leakbench.plan import claimed, planner
@@ -46,6 +47,20 @@ def test_a_brief_run_is_part_of_the_quick_tier_and_has_each_defense():
     assert costed >= {"prefence", "flushblocker", "catalyst", "fase-llsf", "fase-clsf", "zebrafix"}
     assert {test.benchmark for test in quick} - {test.benchmark for test in brief} >= {"lat_mem_rd"}
     assert {test.machine for test in brief} == {"local", "comet-lake", "haswell-ep", "rocket"}
+
+
+def test_a_run_is_concerned_only_by_the_claims_about_what_it_ran():
+    def concerning(**options):
+        tests = (
+            planner.make(Request(platform="twin", machines=["comet-lake"], **options))
+            .stored()
+            .tests
+        )
+        return {id for id, claim in Catalog().claims.items() if claims.concerns(claim, tests)}
+
+    assert concerning(attacks=["shin"], defenses=["prefence"]) == {"prefence-shin"}
+    assert concerning(attacks=["flush-reload"], defenses=["lfence"]) == set()
+    assert concerning(victims=["table-update"]) == set()
 
 
 @pytest.mark.parametrize("options", [["--attack", "rowhammer"], ["--tier", "full"]])

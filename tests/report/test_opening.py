@@ -74,12 +74,13 @@ def test_costs_name_the_median_workload_and_the_dearest():
     assert sentence(overhead=[*costs, measured]).endswith("on real (measured, model).")
 
 
-def test_the_cost_is_that_of_the_variants_whose_verdicts_count():
+def test_a_variant_whose_verdicts_count_stands_in_where_the_defense_has_no_cost():
     entry, off = {"variant": "entry"}, {"variant": "off"}
     rows = [row("d", "a", "no-leak", True, params=entry), row("d", "a", "leak", False, params=off)]
-    costs = [cost("w", 1.0), cost("w", 1.15, params=entry), cost("w", 1.5, params=off)]
+    costs = [cost("w", 1.15, params=entry), cost("w", 1.5, params=off)]
     said = "It costs +15.0% [14.0, 16.0] on w (modelled, model, as d:entry)."
     assert sentence(*rows, overhead=costs).endswith(said)
+    assert "costs +5.0% [4.0, 6.0] on w" in sentence(*rows, overhead=[*costs, cost("w", 1.05)])
 
 
 def test_a_workload_counts_once_whatever_kernel_both_sides_boot():

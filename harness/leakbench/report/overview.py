@@ -103,8 +103,12 @@ class Line:
     @property
     def _known(self) -> list[OverheadRow]:
         """Cheapest first, and against the undefended side if anything was compared with that."""
-        known = sorted((row for row in self.costs if row.ratio), key=_ratio)
-        return [row for row in known if not row.baseline_defended] or known
+        known = [row for row in self.costs if row.ratio]
+        known = [row for row in known if not row.baseline_defended] or known
+        # A variant whose verdicts count for the defense stands in on the other workloads.
+        own = {row.workload for row in known}
+        known += [row for line in self.variants for row in line._known if row.workload not in own]
+        return sorted(known, key=_ratio)
 
     @property
     def ratios(self) -> dict[Evidence, list[float]]:
@@ -116,16 +120,26 @@ class Line:
     @property
     def priced(self) -> list[OverheadRow]:
         """Each workload's dearest row, cheapest first. If any are measured, only those."""
-        # A variant whose verdicts count for the defense counts in its cost too.
-        known = [row for line in (self, *self.variants) for row in line._known]
-        rows = [row for row in known if row.evidence == "measured"] or known
-        dearest = (max(its, key=_ratio) for its in grouped(rows, wording.work).values())
-        return sorted(dearest, key=_ratio)
+        rows = [row for row in self._known if row.evidence == "measured"] or self._known
+        return sorted((its[-1] for its in grouped(rows, wording.work).values()), key=_ratio)
 
     @property
     def typical(self) -> OverheadRow | None:
         """The median, or the dearer of the middle two."""
         return self.priced[len(self.priced) // 2] if self.priced else None
+
+    @property
+    def typical_on(self) -> str:
+        """Its workload, and the variant if one stands in."""
+        row = self.typical
+        return (
+            wording.work(row) + f" as {row.defense}" * (row.defense != self.defense) if row else ""
+        )
+
+    @property
+    def price(self) -> str:
+        row = self.typical
+        return f"{wording.overhead(row)} on {self.typical_on} ({row.evidence})" if row else ""
 
 
 @dataclass(frozen=True)

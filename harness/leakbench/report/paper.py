@@ -39,7 +39,7 @@ def _matrices(whole: Overview) -> Iterator[str]:
         table: Table = [["Defense", "Median cost", *attacks]]
         for line in whole.main:
             letters = (_letter(line, attack) for attack in attacks)
-            table.append([wording.stack(line.defense), wording.priced(line.typical), *letters])
+            table.append([wording.stack(line.defense), line.price, *letters])
         yield latex(table, caption, upright=2)
 
 

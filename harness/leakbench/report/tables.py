@@ -33,7 +33,7 @@ def tables(summary: Summary, overview: Overview) -> dict[str, Table]:
 def _matrix(overview: Overview) -> Table:
     lines: list[list[object]] = []
     for line in overview.lines:
-        costs = wording.priced(line.typical).removeprefix("+")  # or it would pass for a formula
+        costs = line.price.removeprefix("+")  # or it would pass for a formula
         cells = {
             attack: f"{cell.state} ({cell.evidence})" if cell.evidence else cell.state
             for attack, cell in line.cells.items()

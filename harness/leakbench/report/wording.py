@@ -255,10 +255,6 @@ def overhead_interval(row: OverheadRow) -> str:
     return f"[{number(row.ci_low)}, {number(row.ci_high)}]"
 
 
-def priced(row: OverheadRow | None) -> str:
-    return f"{overhead(row)} on {work(row)} ({row.evidence})" if row else ""
-
-
 def span(ratios: list[float]) -> str:
     ends = (f"{end:.2f}" if end < 10 else number(end) for end in (min(ratios), max(ratios)))
     return ABSENT.join(dict.fromkeys(ends)) + TIMES
