@@ -78,7 +78,7 @@ def test_each_listed_verdict_leads_to_its_own_evidence(root, summary):
 
 
 def test_a_cell_without_a_verdict_leads_to_the_reason(root):
-    (link,) = root.findall(".//td[@class='unsupported']/a")
+    (link,) = root.findall(".//td[@class='unsupported aside']/a")
     assert "why wide is unsupported under none" in words(by_id(root, link.get("href")[1:]))
 
 

@@ -88,6 +88,12 @@ def test_a_workload_counts_once_whatever_kernel_both_sides_boot():
     assert sentence(overhead=costs).endswith("+20.0% [19.0, 21.0] on w (modelled, model).")
 
 
+@pytest.mark.parametrize(("p", "said"), [(0.4, "0.5 bits/trial."), (1e-9, "70 of 128 bits.")])
+def test_a_key_that_was_only_guessed_is_not_given_as_what_leaked(p, said):
+    leak = row("d", "a", "leak", True, recovered=70, recoverable=128, recovery_p_value=p)
+    assert texts(page([leak]), ".listed li")[0].endswith(said)
+
+
 def test_a_verdict_that_depends_on_an_assumption_is_named():
     flips = [Flip(change="l1d.replacement=plru", verdict="leak", reason="")]
     soup = page([row("d", "a", "no-leak", True, flips=flips, changes_tried=9)])

@@ -23,6 +23,7 @@ _ESCAPES = {char: f"\\{char}" for char in "#$%&_{}"} | {
 # The narrowest usual page, article's, takes this many characters and lines of \footnotesize.
 _CHARACTERS, _LINES = 74, 42
 _LONGEST_WORD, _WIDEST_COLUMN = 14, 44
+_FLOATS = 10  # LaTeX stops with an error when too many wait for a page
 _PIECE = re.compile(r"[^\s+:=/_-]+[+:=/_-]*|\s+|.")
 _COLUMN = r">{\raggedright\arraybackslash}p{\dimexpr%s\linewidth-2\tabcolsep\relax}"
 _BREAK = r"\allowbreak{}"
@@ -41,6 +42,7 @@ def latex(table: Table, caption: str = "", *, upright: int | None = None) -> str
     columns = "".join(_COLUMN % share for share in shares)
     lines = [r"% Needs \usepackage{array,booktabs,graphicx}"]
     for number, part in enumerate(_pages(body, widths)):
+        lines += [r"\clearpage"] * (number % _FLOATS == _FLOATS - 1)
         lines += [r"\begin{table*}[tp]", r"\footnotesize\setlength{\tabcolsep}{1.5pt}"]
         if caption:
             lines.append(rf"\caption{{{_escaped(caption)}{' Continued.' * bool(number)}}}")

@@ -62,7 +62,7 @@ def _statement(name: str, family: list[Line]) -> Statement:
         for attack, cell in line.cells.items():
             if part := cell.claimed if stated else cell:
                 cells[attack] = part.joined(cells.get(attack))
-    state = min((cell.state for cell in cells.values()), key=_rank, default="unsupported")
+    state: State = min((cell.state for cell in cells.values()), key=_rank, default="unsupported")
     if not cells:
         protection = "met no attack that it claims to stop." if stated else "met no attack."
     else:

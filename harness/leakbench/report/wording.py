@@ -20,6 +20,7 @@ from leakbench.results.summary import (
     Summary,
     TwinError,
 )
+from leakbench.stats.size import ALPHA
 
 FIDELITY = "docs/twin.md"
 LEAST_P = 1e-300
@@ -81,7 +82,7 @@ def series(names: list[str]) -> str:
 def test(row: LeakageRow) -> str:
     """Short: a param whose value is a word needs no name."""
     params = sorted(row.params.items())
-    words = (value if isinstance(value, str) else f"{name}={value}" for name, value in params)
+    words = (f"{v}" if f"{v}"[:1].isalpha() else f"{name}={v}" for name, v in params)
     return " ".join([row.attack, *words])
 
 
@@ -205,12 +206,19 @@ def verdict(row: LeakageRow) -> str:
     return "no result" if row.failed else row.verdict
 
 
+def recovered(row: LeakageRow) -> str:
+    if row.recovered is None or row.recoverable is None:
+        return ""
+    return f"{number(row.recovered)} of {row.recoverable} bits"
+
+
 def leaked(row: LeakageRow, unit: str = " bits/trial") -> str:
     """The one figure that goes with a verdict: the estimate for a leak, otherwise the bound."""
     if row.events:
         return f"{row.events.name}: {row.events.count:,}"
-    if row.recovered is not None and row.recoverable is not None:
-        return f"{number(row.recovered)} of {row.recoverable} bits"
+    # Guessing gets half of a key right, which would read as half of it leaking.
+    if recovered(row) and (row.recovery_p_value or 0) < ALPHA:
+        return recovered(row)
     if row.verdict == "leak" and row.bits is not None:
         return f"{number(row.bits)}{unit}"
     if row.bits_upper == 0:
