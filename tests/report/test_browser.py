@@ -80,7 +80,9 @@ def test_no_link_is_dead(page):
     assert page.evaluate(dead) == []
 
 
-@pytest.mark.parametrize(("view", "width"), [("narrow", NARROW["width"]), ("print", 720)])
+@pytest.mark.parametrize(
+    ("view", "width"), [("laptop", WIDE["width"]), ("narrow", NARROW["width"]), ("print", 720)]
+)
 def test_nothing_hangs_over_the_edge(page, view, width):
     page.set_viewport_size(NARROW | {"width": width})
     page.emulate_media(media="print" if view == "print" else "screen")

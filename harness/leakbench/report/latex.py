@@ -45,7 +45,9 @@ def latex(table: Table, caption: str = "", *, upright: int | None = None) -> str
         lines += [r"\clearpage"] * (number % _FLOATS == _FLOATS - 1)
         lines += [r"\begin{table*}[tp]", r"\footnotesize\setlength{\tabcolsep}{1.5pt}"]
         if caption:
-            lines.append(rf"\caption{{{_escaped(caption)}{' Continued.' * bool(number)}}}")
+            lines.append(
+                rf"\caption{{{_escaped(caption)}{' Continued.' * bool(number)}}}\smallskip"
+            )
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", _joined(heading), r"\midrule"]
         lines += [_joined(_row(row, widths)) for row in part]
         lines += [r"\bottomrule", r"\end{tabular}", r"\end{table*}"]

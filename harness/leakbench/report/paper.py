@@ -9,10 +9,10 @@ from leakbench.report.overview import Line, Overview
 from leakbench.results.summary import ClaimRow, LeakageRow, OverheadRow, Summary
 
 _ATTACKS_A_TABLE = 16
-_LETTERS = {"leak": "L", "no-leak": "N", "disarmed": "D", "partial": "P", "inconclusive": "I"}
+_LETTERS = {"leak": "L", "no-leak": "N", "disarmed": "D", "partial": "P", "inconclusive": "U"}
 _KEY = (
     "Defenses against attacks. L: leak. N: no leak found. D: only disarmed. P: no leak in the "
-    "forms that ran. I: inconclusive. A small letter lies outside the defense's claim. "
+    "forms that ran. U: undecided. A small letter lies outside the defense's claim. "
     "Verdicts are modelled, or with a prime also measured."
 )
 
