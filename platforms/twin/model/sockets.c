@@ -68,6 +68,6 @@ void sockets_watch_thread(void)
 		sigaction(crashes[i], &action, NULL);
 		sigaddset(&signals, crashes[i]);
 	}
-	/* QEMU blocks some of them in its CPUs' threads, where they would kill it with no message. */
+	/* QEMU blocks some of them in its CPUs' threads, where they would kill it silently. */
 	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
