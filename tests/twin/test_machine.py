@@ -72,8 +72,8 @@ def test_a_wrong_machine_file_is_refused(name, old, new, message):
 def test_the_docs_explain_every_parameter(file, request):
     machine = Machine.model_validate(yaml.safe_load(FILES[file]))
     docs = request.config.rootpath / "docs"
-    page = (docs / "twin.md").read_text() + (docs / "timing.md").read_text()
-    # A part's own parameters are on the page of parts.
+    page = (docs / "reference.md").read_text()
+    # A part's own parameters are listed with the part.
     own = r"(replacement|index|inclusion|parts)\..*"
     names = {re.sub(own, r"\1", name) for name in machine.parameters()}
     names = {re.sub(r"^(l2|llc)\.(?!inclusion)", "l1d.", name) for name in names}

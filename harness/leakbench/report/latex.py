@@ -21,7 +21,7 @@ _ESCAPES = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\N{MICRO SIGN}": r"$\mu$",
 }
 # The narrowest usual page, article's, takes this many characters and lines of \footnotesize.
-_CHARACTERS, _LINES = 74, 42
+_CHARACTERS, _LINES = 74, 44
 _LONGEST_WORD, _WIDEST_COLUMN = 14, 44
 _FLOATS = 10  # LaTeX stops with an error when too many wait for a page
 _PIECE = re.compile(r"[^\s+:=/_-]+[+:=/_-]*|\s+|.")
@@ -41,7 +41,10 @@ def latex(table: Table, caption: str = "", *, upright: int | None = None) -> str
     shares = (math.floor(1000 * width / sum(widths)) / 1000 for width in widths)
     columns = "".join(_COLUMN % share for share in shares)
     lines = [r"% Needs \usepackage{array,booktabs,graphicx}"]
-    for number, part in enumerate(_pages(body, widths)):
+    # A line of the caption is shorter and taller than one of the table.
+    turned = max((len(name[:30]) for name in head[upright:]), default=0)
+    room = _LINES - len(caption) // 55 - turned // 2
+    for number, part in enumerate(_pages(body, widths, room)):
         lines += [r"\clearpage"] * (number % _FLOATS == _FLOATS - 1)
         lines += [r"\begin{table*}[tp]", r"\footnotesize\setlength{\tabcolsep}{1.5pt}"]
         if caption:
@@ -97,12 +100,14 @@ def _joined(cells: Sequence[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _pages(rows: Sequence[list[str]], widths: Sequence[float]) -> Iterator[list[list[str]]]:
+def _pages(
+    rows: Sequence[list[str]], widths: Sequence[float], room: int
+) -> Iterator[list[list[str]]]:
     page: list[list[str]] = []
     used = 0
     for row in rows:
         height = max(math.ceil(len(text) / width) for text, width in zip(row, widths, strict=True))
-        if page and used + height > _LINES:
+        if page and used + height > room:
             yield page
             page, used = [], 0
         page.append(row)
