@@ -65,7 +65,7 @@ def replacing(path: Path) -> Iterator[None]:
         descriptor = _open_lock(path)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
-            # The one before us has put a new file under the name, so ours may be the old one.
+            # The last holder may have replaced the file, so that we locked the old one.
             if os.path.samestat(os.fstat(descriptor), path.stat()):
                 yield
                 return

@@ -96,10 +96,10 @@ def test_a_host_whose_controller_has_died_puts_itself_back(project, guest):
     process.kill()
     process.communicate()
     # The lease's time passes.
-    guest.ssh("sed -i 's/^[0-9]*/1/' /run/leakbench.lease; pkill -P $(cat /run/leakbench/deputy)")
+    guest.ssh("sed -i 's/^[0-9]*/1/' /run/leakbench.lease; pkill -P $(cat /run/leakbench/expiry)")
     while (
         guest.ssh(
-            "test -e /run/leakbench.lease && ! flock -n /run/leakbench/deputy true"
+            "test -e /run/leakbench.lease && ! flock -n /run/leakbench/expiry true"
         ).returncode
         == 0
     ):

@@ -164,7 +164,7 @@ def _judge(
     notes: dict[str, str] = {}
     for each in reversed(replicates):
         notes |= each.notes
-    # One process in which it worked shows that the tool is there.
+    # The attack is not disarmed if its calibration worked in any process.
     notes |= {note: "ok" for note in _TOOLS for each in replicates if each.notes.get(note) == "ok"}
     row.unit = notes.pop("unit", None)
     row.classes = {k.removeprefix(_CLASS): v for k, v in notes.items() if k.startswith(_CLASS)}
@@ -187,7 +187,7 @@ def _judge_secrets(
 ) -> None:
     found = assess_replicates([_trials(each.table) for each in replicates])
     timer_works = all(each.notes.get("calibration") == "ok" for each in replicates)
-    # An observer that counts has no timer, and a model need have no noise.
+    # Constant observations are valid from an observer that counts, or a model without noise.
     if test.modelled or (row.evidence == "modelled" and timer_works):
         found = replace(found, constant=False)
     theirs = beside.bits_by_replicate if beside else []
@@ -213,7 +213,7 @@ def _add_recovery(row: LeakageRow, found: Recovery) -> None:
     else:
         row.verdict = "leak"
         row.reason = f"key recovery, {score}, is not at chance, though the trials show no leak"
-        # Two tests of one channel disagree, and this one has to outweigh the other.
+        # The trials showed no leak, so the recovery needs a stricter level to overrule them.
         if found.p_value >= ALPHA**2:
             row.verdict = "inconclusive"
             row.reason += "; luck can do as much, and another --seed would settle it"

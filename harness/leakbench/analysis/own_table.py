@@ -114,7 +114,7 @@ def _refuse_strangers(
 
 
 def _lookalike(name: str, configs: list[str]) -> str | None:
-    """A slip in typing makes a config of its own, which takes runs from the one that was meant."""
+    """A typo would make a new config, and take runs from the intended one."""
 
     def plain(text: str) -> str:
         return unicodedata.normalize("NFKC", text).casefold().rstrip(".")

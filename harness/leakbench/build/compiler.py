@@ -61,7 +61,7 @@ class Compiler:
     protect: list[str] = field(default_factory=list)  # the sources of their protect.h
     inputs: Inputs = field(default_factory=dict)
     packages: list[str] = field(default_factory=list)
-    excuses: dict[str, str] = field(default_factory=dict)
+    refusals: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, arch: Arch, defenses: Sequence[Defense] = ()) -> "Compiler":
@@ -89,7 +89,7 @@ class Compiler:
             self.inputs |= defense_files(defense, mount)
         # A toolchain's packages are needed to run it, too.
         self.packages += defense.toolchain.packages if defense.toolchain else []
-        self.excuses |= {defense.declines: ""} if defense.declines else {}
+        self.refusals |= {defense.declines: ""} if defense.declines else {}
 
     def command(self, build: Build, *, link_protect: bool = True) -> str:
         """A defense's flags follow ours so that they win, and its protect.h comes before ours."""
@@ -106,5 +106,5 @@ class Compiler:
             self.inputs | inputs,
             packages,
             seconds=2,
-            excuses=self.excuses,
+            excuses=self.refusals,
         )

@@ -28,7 +28,7 @@ def _tree_name(source: Fingerprinted | None) -> str:
 
 
 def _fit(series: Mapping[str, Path]) -> Recipe | None:
-    """A user's own series that does not apply is theirs to mend, and no cause to fall back."""
+    """If a user's own series does not apply, the snapshot is no remedy."""
     ours = {f"series/{n}": its for n, its in series.items() if its.is_relative_to(paths.shipped())}
     script = (
         f"PACKAGE={SOURCE_PACKAGE} KNOWN_GOOD={known_good.LINUX} MISFIT={root.MISFIT_STATUS} "

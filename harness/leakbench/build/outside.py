@@ -131,5 +131,5 @@ done
         packages,
         parallel=True,
         seconds=30,
-        excuses=compiler.excuses,
+        excuses=compiler.refusals,
     )

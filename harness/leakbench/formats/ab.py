@@ -30,7 +30,7 @@ def _figures(fields: dict[str, str]) -> Iterator[Entry]:
     elif not {"Failed requests", "Requests per second"} <= {*fields}:
         yield Gap(_METRIC, "the report is cut short; give all of ab's output")
     elif fields.get("Total transferred") == "0":
-        # A server that closes each connection unanswered fails no request, in ab's eyes.
+        # ab counts no failure when a server closes each connection unanswered.
         yield Gap(_METRIC, "nothing was transferred; mend the server and run it again")
     else:
         labels = {"path": "Document Path", "connections": "Concurrency Level"}

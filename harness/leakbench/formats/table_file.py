@@ -281,7 +281,7 @@ def _find_header(path: Path, data: bytes, required: Sequence[str]) -> _Header:
                 candidates.append(_Header(number, delimiter, [_normal(f) for f in fields]))
     if not candidates:
         raise BadInput(f"{path}: the file is empty; it needs columns {', '.join(required)}")
-    # A title may mention the columns in passing, so spaces separate fields only as a last resort.
+    # A title may mention the columns, so spaces separate fields only as a last resort.
     return max(
         candidates,
         key=lambda h: (len({*required} & {*h.names}), h.delimiter != " ", len(h.names) > 1),

@@ -73,7 +73,7 @@ def _header(head: str) -> re.Match[str] | None:
 
 
 def _chance(trials: Trials) -> Floats:
-    """The same for one file every time. With one seed, all files would share its bad luck."""
+    """Seeded by the file, since one unlucky seed would otherwise affect every file."""
     return np.random.default_rng(zlib.crc32(trials.observations.tobytes())).random(len(trials))
 
 

@@ -169,12 +169,12 @@ class KernelTarget(Target):
                 Fingerprinted.of(source) if source else None,
             )
             # A shared series is written for Debian's tree, and promises nothing about another.
-            excuses = {
+            reasons = {
                 f"error: {each.name}/": f"{each.name}'s patches do not apply to that kernel tree"
                 for each in self._shared
                 if "source" in recipe.inputs
             }
-            self._kernels[key] = replace(recipe, excuses=excuses)
+            self._kernels[key] = replace(recipe, excuses=reasons)
         return self._kernels[key]
 
     def modules(self, setup: Setup, owners: Iterable[Attack | Victim | Defense]) -> list[Recipe]:

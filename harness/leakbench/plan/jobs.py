@@ -62,7 +62,7 @@ def _attack_script(attack: Attack, params: dict[str, str], setup: Setup, options
     }
     attacker, victim = setup.launcher("attacker"), setup.launcher("victim")
     if scope == CROSS_VM:
-        # A launcher is the host's means, so it gets the whole guest.
+        # A launcher runs on the host, so it wraps the whole guest.
         first = shlex.join([guests.RUN, "--mailbox", "--undefended", commands["attacker"]])
         second = shlex.join([guests.RUN, "--mailbox", commands["victim"]])
         apart = any(each.cpus > 1 for each in (attack, *attack.choices(params)))

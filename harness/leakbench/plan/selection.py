@@ -68,14 +68,14 @@ def comparisons(catalog: Catalog, request: Request, target: Target) -> list[Comp
 
 
 def _blind_to_defense(comparison: Comparison) -> bool:
-    """Nobody asked for this test by name, so it is left out where it could only be unsupported."""
+    """This test was not asked for by name, so it is left out where it could only be unsupported."""
     traces = isinstance(comparison.subject, Attack) and comparison.subject.traces
     defenses = (each for stack in comparison.stacks for each in stack)
     return bool(traces) and not all(each.only_compiles for each in defenses)
 
 
 def _unasked_hazard(subject: Attack | Workload, request: Request) -> bool:
-    """What can damage hardware is in no tier there, whatever an experiment says."""
+    """On real hardware, an attack that can damage it runs only when it is named."""
     hazardous = isinstance(subject, Attack) and bool(subject.hazard)
     return hazardous and subject.name not in request.attacks
 

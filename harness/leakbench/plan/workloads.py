@@ -90,7 +90,7 @@ def script(target: Target, workload: Workload, name: str, setup: Setup, side: st
 
 
 def script_in_guest(target: Target, workload: Workload, name: str, setup: Setup) -> str:
-    """A launcher is the host's means, so it gets the whole guest."""
+    """A launcher runs on the host, so it wraps the whole guest."""
     inside = script(target, workload, name, replace(setup, defenses=()))
     return f"{setup.launcher('workload')} {guests.RUN} {shlex.quote(inside)}"
 

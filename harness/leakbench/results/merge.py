@@ -52,7 +52,7 @@ def merge(summaries: Mapping[Path, Summary]) -> Summary:
 
 
 def _keep_errors_with_their_costs(merged: Summary, parts: Collection[Summary]) -> None:
-    """One version of a twin must not lend its error to the costs of another."""
+    """The error of one version of a twin does not apply to another's costs."""
     machines = merged.provenance.machines
     for name, info in machines.items():
         priced = (its for its in parts if any(row.machine == name for row in its.overhead))
@@ -62,7 +62,7 @@ def _keep_errors_with_their_costs(merged: Summary, parts: Collection[Summary]) -
 
 
 def _drop_unsupported_claims(summary: Summary) -> None:
-    """That one machine cannot check a claim is no news where another has."""
+    """A claim is not listed as unchecked if another run has checked it."""
     cannot = {(row.machine, row.reason) for row in summary.leakage if row.verdict == "unsupported"}
     able = {row.id for row in summary.claims if (row.machine, row.reason) not in cannot}
     summary.claims = [

@@ -53,7 +53,7 @@ class LeakSite(Place):
 
 
 class Flip(BaseModel):
-    """A verdict that is another once an assumption of the twin is swapped."""
+    """A verdict that changes when an assumption of the twin is swapped."""
 
     change: str
     verdict: Verdict

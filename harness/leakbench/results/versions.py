@@ -14,7 +14,7 @@ def merged(lists: Iterable[Mapping[str, str]]) -> dict[str, str]:
 
 
 def differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    """The packages that the two have in other versions. One that a side did not use is none."""
+    """The packages that both used, in different versions."""
     unequal = (name for name in then if now.get(name, then[name]) != then[name])
     pairs = {name: (_each(then[name]), _each(now[name])) for name in unequal}
     return sorted(name for name, (a, b) in pairs.items() if not (a <= b or b <= a))

@@ -134,7 +134,7 @@ def _worst(amounts: Mapping[View, Information]) -> View:
 
 
 def _look_closer(trials: Trials, blocks: Blocks, view: View, coarse: Information) -> Information:
-    """A few bins find a leak but cannot hold 8 bits, so its size is measured on finer ones."""
+    """Coarse bins find a leak but cannot show 8 bits, so its size is measured on finer ones."""
     count = min(max(blocks.classes, 32), 256)
     cuts = sorted({*TAIL_CUTS, *(i / count for i in range(1, count))})
     fine = information.estimate(blocks, rebin(trials, view, cuts), leaks=True)

@@ -16,7 +16,7 @@ CONFIDENCE = 0.95
 TAIL_CUTS = (1 / 256, 1 / 80, 1 / 25, 24 / 25, 79 / 80, 255 / 256)
 CUTS = tuple(sorted((*TAIL_CUTS, *(i / 8 for i in range(1, 8)))))
 VIEWS_PER_SERIES = 4  # as it is or less its drift, against this secret or the previous one
-# The view inside blocks has so few bins that it is never the unluckiest.
+# The view inside blocks has so few bins that it never gives the highest bound.
 CONTROL_MARGIN = 10  # `no-leak` needs a control that leaks this many times its bits_upper
 
 _MISS_RATE = 0.001  # of leak-free rows that may fail the bound
@@ -29,7 +29,7 @@ def trials_needed(classes: int, channels: int = 1) -> int:
         raise ValueError("a leakage test needs at least two classes and one channel")
     series = channels + 1 if channels > 1 else 1  # several channels also have a mean
     df = (classes - 1) * len(CUTS)
-    # The G of the unluckiest view, by Wilson and Hilferty's chi-square quantile.
+    # The G of the view with the highest bound, by Wilson and Hilferty's chi-square quantile.
     z = NormalDist().inv_cdf(1 - _MISS_RATE / (series * VIEWS_PER_SERIES))
     g = df * (1 - 2 / (9 * df) + z * math.sqrt(2 / (9 * df))) ** 3
     trials = _MARGIN * noncentrality_bound(g, df) / (2 * math.log(2) * BITS_BOUND)

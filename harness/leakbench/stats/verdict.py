@@ -49,7 +49,7 @@ def decide(
 
 
 def _too_weak(control_bits: Sequence[float], found: Assessment) -> str | None:
-    """An attack that barely works can fall silent by itself."""
+    """An attack that barely works can find nothing by chance."""
     least = min(control_bits, default=math.inf)
     if least >= CONTROL_MARGIN * found.bits_upper:
         return None

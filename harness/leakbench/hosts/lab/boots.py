@@ -10,7 +10,7 @@ from shlex import quote
 
 from leakbench.errors import LeakbenchError
 from leakbench.hosts.base import HostLost
-from leakbench.hosts.lab import chores, watchdogs
+from leakbench.hosts.lab import scheduled, watchdogs
 from leakbench.hosts.lab.loaders import Entry, Loader
 from leakbench.hosts.lab.session import SLACK_SECONDS, VOLATILE, Session
 from leakbench.hosts.lab.ssh import BOOT_ID
@@ -29,7 +29,7 @@ class Refused(LeakbenchError):
 
 
 class Gone(HostLost):
-    """The host went down, and all our waiting has not brought it back."""
+    """The host went down, and did not come back in time."""
 
 
 def safety_parameters(boot_timeout: int) -> list[str]:
@@ -53,7 +53,7 @@ def start_trial(session: Session, loader: Loader, entry: Entry, trial: str) -> N
     parameters: Sequence[str] = [
         *entry.parameters,
         *safety_parameters(session.host.boot_timeout),
-        *chores.PARAMETERS,
+        *scheduled.PARAMETERS,
         f"{TRIAL}={trial}",
     ]
     entry = replace(entry, parameters=parameters, boot_timeout=session.host.boot_timeout)

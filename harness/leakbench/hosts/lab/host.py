@@ -13,7 +13,7 @@ from leakbench.build.recipe import Recipe
 from leakbench.errors import LeakbenchError
 from leakbench.hosts import settings
 from leakbench.hosts.base import Completed, Host, HostLost
-from leakbench.hosts.lab import boots, chores, deputy, hygiene, kernels, owner, sandbox
+from leakbench.hosts.lab import boots, expiry, hygiene, kernels, owner, sandbox, scheduled
 from leakbench.hosts.lab.inventory import Inventory
 from leakbench.hosts.lab.loaders import Entry, Loader
 from leakbench.hosts.lab.restore import loader_of
@@ -45,7 +45,7 @@ class LabHost(Host):
     def open(self) -> None:
         if self._trial:
             self._trial.kernel.ensure()
-        # The lease tells runs apart. This parts the jobs of one, which --forcerun may unchain.
+        # The lease keeps runs apart. This lock keeps one run's jobs apart, even under --forcerun.
         self._held.enter_context(locked(self._inventory.folder / "lock"))
         # Every job would otherwise wait out the same dead host, or boot the same dead kernel.
         with self._once_a_run("unreachable", HostLost):
@@ -72,9 +72,9 @@ class LabHost(Host):
     def _take_over(self, loader: Loader | None) -> None:
         if loader and boots.running(self._session)[1]:
             boots.settle(self._session, loader)
-        deputy.appoint(self._session, loader)
-        with self._once_a_run("busy", chores.Busy):
-            chores.pause(self._session)
+        expiry.arm(self._session, loader)
+        with self._once_a_run("busy", scheduled.Busy):
+            scheduled.pause(self._session)
 
     def _entry(self, release: str, parameters: Sequence[str], stub: bool = False) -> Entry:
         survey = self._inventory.survey
@@ -134,7 +134,7 @@ class LabHost(Host):
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        # Told of Ctrl-C or a lost host, the settings stay in the journal for whoever comes next.
+        # After Ctrl-C or a lost host, the settings stay in the journal for the next run to undo.
         self._held.__exit__(kind, error, traceback)
 
     def install(self, trees: Sequence[Path]) -> None:

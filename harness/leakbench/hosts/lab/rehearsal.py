@@ -4,7 +4,7 @@
 from collections.abc import Iterator
 
 from leakbench.errors import LeakbenchError
-from leakbench.hosts.lab import boots, chores, deputy, kernels, restore
+from leakbench.hosts.lab import boots, expiry, kernels, restore, scheduled
 from leakbench.hosts.lab.inventory import Inventory
 from leakbench.hosts.lab.loaders import Entry
 from leakbench.hosts.lab.session import Session
@@ -36,8 +36,8 @@ def _steps(inventory: Inventory) -> Iterator[str]:
         session = Session(connection)
         session.acquire(wait=False)
         inventory.borrow(session)
-        deputy.appoint(session, loader)
-        chores.pause(session)
+        expiry.arm(session, loader)
+        scheduled.pause(session)
         tool = survey.initramfs_tool if survey.uses_initramfs else None
         kernels.install_own(session, loader, survey.release, tool)
         yield f"{tool} made an initramfs, and it fits" if tool else "the kernel fits"

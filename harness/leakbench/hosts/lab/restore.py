@@ -2,7 +2,7 @@
 """Handing a lab host back: its settings, its own kernel and, if asked, its disk space."""
 
 from leakbench.hosts.base import HostLost
-from leakbench.hosts.lab import boots, chores, deputy, kernels, sandbox
+from leakbench.hosts.lab import boots, expiry, kernels, sandbox, scheduled
 from leakbench.hosts.lab.inventory import Inventory
 from leakbench.hosts.lab.loaders import LOADERS, Loader
 from leakbench.hosts.lab.session import STATE, VOLATILE, InUse, Session
@@ -26,7 +26,7 @@ def hand_back(inventory: Inventory, *, remove: bool = False, force: bool = False
                 # A run may end in the middle of a reboot.
                 _put_back(session, inventory.survey, remove=remove, force=force)
         except InUse:
-            # Whoever has it now has put it in order, and will hand it back.
+            # The run that holds the lease now has restored the host, and will hand it back.
             if remove:
                 raise
         else:
@@ -48,7 +48,7 @@ def _put_back(session: Session, survey: Survey, *, remove: bool, force: bool) ->
         sandbox.recover(session)
         raise
     sandbox.recover(session)
-    session.do("resuming scheduled work", deputy.DISMISS + chores.RESUME)
+    session.do("resuming scheduled work", expiry.DISARM + scheduled.RESUME)
     if remove:
         kernels.remove(session, loader)
         ours = f"{STATE} {VOLATILE} {VOLATILE}.lease {VOLATILE}.lock"

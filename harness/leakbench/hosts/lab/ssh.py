@@ -82,7 +82,7 @@ class Connection:
                 return self.shell(script, timeout=timeout, stdin=stdin)
             except Unreachable:
                 now = time.monotonic()
-                # A try that lasted had a connection, so this outage is a new one.
+                # A long attempt must have connected, so the outage starts now.
                 if deadline is None or now - started > 150:
                     deadline = now + self.host.boot_timeout
                 if now > deadline:

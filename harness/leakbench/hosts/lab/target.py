@@ -114,7 +114,7 @@ class LabTarget(KernelTarget):
         require_dedicated(self.file)
         blocking = ["all", *["reboot"] * any(setup.own_kernel for setup in setups)]
         kernels = {self.kernel(setup) for setup in setups if setup.own_kernel}
-        # One that is built may be on the host already, and has no long wait before it fails.
+        # One that is already built may be installed, and otherwise fails soon enough.
         unbuilt = {kernel.id for kernel in kernels if not kernel.built}
         for check in checks.findings(self._survey, self.file, max(1, len(unbuilt))):
             if check.fix and check.blocks in blocking:

@@ -55,8 +55,8 @@ done
         "module": folder,
     }
     owner = folder.parent.name
-    excuses = {"No such file": f"{owner}'s module needs Linux, which the rtl does not run"}
-    return Recipe(f"{owner}-rtl-modules", script, inputs, ARCH.compiler_packages, excuses=excuses)
+    reasons = {"No such file": f"{owner}'s module needs Linux, which the rtl does not run"}
+    return Recipe(f"{owner}-rtl-modules", script, inputs, ARCH.compiler_packages, excuses=reasons)
 
 
 def _tile(patches: Sequence[Path]) -> Recipe:

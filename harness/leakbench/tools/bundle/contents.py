@@ -52,7 +52,7 @@ def unpack(bundle: Path, folder: Path) -> None:
         read_summary(folder)
         _checked_sources(folder)
     except BadInput as error:
-        # The advice to delete a file, and where it lies for now, help nobody here.
+        # Leave out the temporary path, and the advice to delete the file.
         cause, _, fix = str(error).replace(f"{folder}/", "").partition("; ")
         fix = fix if fix.startswith("upgrade") else "ask for a file that `leakbench bundle` wrote"
         raise BadInput(f"{bundle}: {cause}; {fix}") from None

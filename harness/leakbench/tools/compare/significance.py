@@ -14,7 +14,7 @@ _TIME = re.compile(r"\b([mnuµ]?s|\w*sec\w*|min\w*|cycles|ticks)\b", re.IGNORECA
 
 
 def _is_exact(row: OverheadRow) -> bool:
-    """A size or a count can be the same in every run. A time that is has a coarse timer."""
+    """A size or a count can be the same in every run, but equal times mean a coarse timer."""
     timed = _TIME.search(row.unit or "") or row.metric == GEOMEAN
     return not timed
 

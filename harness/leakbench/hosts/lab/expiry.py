@@ -3,20 +3,20 @@
 
 from shlex import quote
 
-from leakbench.hosts.lab import chores, kernels, sandbox
+from leakbench.hosts.lab import kernels, sandbox, scheduled
 from leakbench.hosts.lab.boots import TRIAL
 from leakbench.hosts.lab.loaders import Loader
 from leakbench.hosts.lab.session import VOLATILE, Session
 
-_FILE = f"{VOLATILE}/deputy"
+_FILE = f"{VOLATILE}/expiry"
 # Its lock proves that the id is still its own.
-DISMISS = f"""if [ -s {_FILE} ] && ! flock -n {_FILE} true; then
+DISARM = f"""if [ -s {_FILE} ] && ! flock -n {_FILE} true; then
     kill -s KILL -- "-$(cat {_FILE})" || :; flock {_FILE} true
 fi
 """
 
 
-def appoint(session: Session, loader: Loader | None) -> None:
+def arm(session: Session, loader: Loader | None) -> None:
     """It wakes only when the lease would end, and lasts until the next reboot."""
     # It acts under the lease's lock, so that a new run waits for it.
     watch = f"""echo $$ > {_FILE}
@@ -28,8 +28,8 @@ done
 {sandbox.END_RUNS}
 [ ! -d {kernels.RECORDS} ] || ({kernels.unstage(loader) if loader else ":"})
 ! grep -q ' {TRIAL}=' /proc/cmdline || {{ sync; reboot; }}
-{sandbox.UNDO_JOURNAL}{chores.RESUME}rm -f {VOLATILE}.lease"""
+{sandbox.UNDO_JOURNAL}{scheduled.RESUME}rm -f {VOLATILE}.lease"""
     script = f"""mkdir -p {VOLATILE}; cd /; exec 5>> {_FILE}
 flock -n 5 || exit 0
 setsid sh -c {quote(watch)} 9> {VOLATILE}.lock < /dev/null > /dev/null 2>&1 &"""
-    session.do("leaving a deputy", script)
+    session.do("arming the lease's expiry", script)
