@@ -32,9 +32,6 @@ reference: setup
 		seed-2/summary.json seed-2/tables | tar -xC results/reference
 	@# It names the disks and services of whoever made the run.
 	sed -i -E 's/("Kernel command line": ?)"([^"\\]|\\.)*"/\1"left out"/' results/reference/local/summary.json
-	$(BIN)/leakbench report results/reference/local results/reference/twin \
-		--out $(RUNS)/reference.html --export $(RUNS)/export > /dev/null
-	cp $(RUNS)/export/figures/matrix.svg results/reference/
 	$(MAKE) docs
 
 reference-rtl: setup

@@ -12,6 +12,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from leakbench import cli
 from leakbench.catalog.index import Catalog
 from leakbench.report import area, wording
+from leakbench.report.figures.canvas import export
+from leakbench.report.figures.overview import matrix
 from leakbench.report.groups import grouped
 from leakbench.report.opening import opening
 from leakbench.report.overview import overview
@@ -85,7 +87,7 @@ def pages() -> dict[Path, str]:
     return {
         DOCS / name.removesuffix(".jinja"): environment.get_template(name).render()
         for name in environment.list_templates()
-    }
+    } | {REFERENCE / "matrix.svg": export(matrix(whole), "svg").decode()}
 
 
 if __name__ == "__main__":

@@ -80,6 +80,9 @@ def test_a_variant_whose_verdicts_count_stands_in_where_the_defense_has_no_cost(
     costs = [cost("w", 1.15, params=entry), cost("w", 1.5, params=off)]
     said = "It costs +15.0% [14.0, 16.0] on w (modelled, model, as d:entry)."
     assert sentence(*rows, overhead=costs).endswith(said)
+    assert (
+        texts(page(rows[:1], [*costs, cost("v", 1)]), ".cost small")[0] == "w with :entry, modelled"
+    )
     assert "costs +5.0% [4.0, 6.0] on w" in sentence(*rows, overhead=[*costs, cost("w", 1.05)])
 
 

@@ -131,10 +131,10 @@ class Line:
     @property
     def typical_on(self) -> str:
         """Its workload, and the variant if one stands in."""
-        row = self.typical
-        return (
-            wording.work(row) + f" as {row.defense}" * (row.defense != self.defense) if row else ""
-        )
+        if not (row := self.typical):
+            return ""
+        variant = row.defense.removeprefix(self.defense)
+        return wording.work(row) + f" with {variant}" * bool(variant)
 
     @property
     def price(self) -> str:

@@ -61,7 +61,7 @@ def matrix(overview: Overview) -> Figure:
         axes.axhline(place - 0.5, color="#d8dce2", linewidth=0.6)
         axes.text(0.05, place, _label(line), size=7.5, va="center")
         if cost := line.typical:
-            said = f"{wording.overhead(cost)}, {cost.evidence}\n{fitted(line.typical_on, 30)}"
+            said = f"{wording.overhead(cost)}, {cost.evidence}\n{fitted(line.typical_on, 26)}"
             axes.text(_NAMES, place, said, size=6.5, va="center")
         for attack in line.cells:
             _cell(axes, middles[attack], place, line, attack)
