@@ -117,3 +117,12 @@ def test_attacks_are_grouped_by_channel_and_explained():
     assert texts(soup, ".channels th") == ["caches", "prefetchers", "other"]
     assert texts(soup, ".matrix thead tr:last-child th")[2:] == [*"bacx"]
     assert texts(soup, ".names dd") == ["Times a load", "Flushes"]
+
+
+def test_the_controls_of_a_users_victim_make_no_matrix():
+    mine = row("none", "timing", "no-leak", None, params={"victim": "mine"})
+    rows = [row("none", "timing", "leak", None), mine]
+    assert [each["id"] for each in page(rows, victims=["mine"]).select("#victims, #overview")] == [
+        "victims"
+    ]
+    assert page([*rows, row("d", "timing", "leak", None)], victims=["mine"]).select("#overview")

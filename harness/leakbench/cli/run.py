@@ -26,7 +26,9 @@ def run(
     context: typer.Context,
     platform: Annotated[
         str | None,
-        typer.Option(help="local, twin, intel or arm-rpi4.  [default: local; twin with --machine]"),
+        typer.Option(
+            help="local, twin, rtl, intel or arm-rpi4.  [default: local; twin with --machine]"
+        ),
     ] = None,
     tier: Annotated[str, typer.Option(help="quick or full.")] = "quick",
     attack: Annotated[list[str] | None, _filter("attack")] = None,

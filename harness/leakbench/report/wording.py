@@ -82,7 +82,10 @@ def series(names: list[str]) -> str:
 def test(row: LeakageRow) -> str:
     """Short: a param whose value is a word needs no name."""
     params = sorted(row.params.items())
-    words = (f"{v}" if f"{v}"[:1].isalpha() else f"{name}={v}" for name, v in params)
+    words = (
+        f"{value}" if f"{value}"[:1].isalpha() and name != "kernel" else f"{name}={value}"
+        for name, value in params
+    )
     return " ".join([row.attack, *words])
 
 
