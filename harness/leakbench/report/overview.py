@@ -71,10 +71,6 @@ class Cell:
         return "partial" if worst == "no-leak" and self.untried else worst
 
     @property
-    def breaks_claim(self) -> bool:
-        return any(row.claimed and row.verdict == "leak" for row in self.rows)
-
-    @property
     def flips(self) -> bool:
         return any(row.flips for row in self.deciding)
 
