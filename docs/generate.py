@@ -18,7 +18,7 @@ from leakbench.report.groups import grouped
 from leakbench.report.opening import opening
 from leakbench.report.overview import overview
 from leakbench.results.merge import merge
-from leakbench.results.summary import UNDEFENDED, Summary
+from leakbench.results.summary import Summary
 from leakbench.results.twin_error import AgainstSilicon
 
 DOCS = Path(__file__).parent
@@ -82,7 +82,6 @@ def pages() -> dict[Path, str]:
         sensitivity=wording.with_variants_named(stored("sensitivity")),
         errors=[AgainstSilicon.load(file) for file in errors],
         benchmarks=benchmarks(),
-        UNDEFENDED=UNDEFENDED,
     )
     return {
         DOCS / name.removesuffix(".jinja"): environment.get_template(name).render()

@@ -62,7 +62,8 @@ def _statement(name: str, family: list[Line]) -> Statement:
         for attack, cell in line.cells.items():
             if part := cell.claimed if stated else cell:
                 cells[attack] = part.joined(cells.get(attack))
-    state: State = min((cell.state for cell in cells.values()), key=_rank, default="unsupported")
+    states = (cell.state for cell in cells.values())
+    state: State = min(states, key=WORST_FIRST.index, default="unsupported")
     if not cells:
         protection = "met no attack that it claims to stop." if stated else "met no attack."
     else:
@@ -71,10 +72,6 @@ def _statement(name: str, family: list[Line]) -> Statement:
     return Statement(
         name, state, protection, _cost(name, priced) if priced else "No cost is known."
     )
-
-
-def _rank(state: State) -> int:
-    return WORST_FIRST.index(state)
 
 
 def _clauses(cells: dict[str, Cell]) -> Iterator[str]:
