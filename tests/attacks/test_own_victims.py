@@ -66,7 +66,7 @@ def test_trace_names_each_site_and_no_other(project, machine):
         ("victim_use", "sites/victim.c")
     }
     page = (project.out / "report.html").read_text()
-    assert page.index("secret[9] == 0xa7) table[0] = 1;</mark>") < page.index('id="overview"')
+    assert page.index("secret[9] == 0xa7) table[0] = 1;</mark>") < page.index('id="leakage"')
 
 
 def test_both_tests_are_added_and_the_gate_sees_a_new_lookup(project):
