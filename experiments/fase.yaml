@@ -43,12 +43,6 @@ leakage:
     defenses: [flush-naive:entry]
     machines: *others
     tier: full
-  # The Cortex-A72's prefetchers can hide this victim from the probe.
-  - attacks: [prime-probe-l1]
-    victims: [kernel-lookup]
-    defenses: [prefetch-off, prefetch-off+flush-naive:entry]
-    machines: [cortex-a72, arm-rpi4]
-    tier: full
 
 claims:
   - id: fase-undefended

@@ -4,7 +4,10 @@ name: evict-reload-l1
 summary: Pushes a line shared with the victim out of the L1 data cache alone, and times its reload
 through: caches
 victim: single-lookup
-build: {sources: [attacker.c], cflags: []}
+build:
+  sources: [attacker.c]
+  checkout: {path: ../prime-probe-l1, sources: [colours.c], include: [.]}
+  cflags: []
 needs: [l1d]
 classes: 2
 channels: 1

@@ -7,13 +7,15 @@
 #include <err.h>
 
 #include "attack.h"
+#include "colours.h"
 #include "cpu.h"
 #include "reload.h"
 #include "status.h"
 
 #define MAX_PAGES 64
 
-static _Alignas(PAGE_BYTES) volatile char pages[MAX_PAGES][PAGE_BYTES];
+static _Alignas(PAGE_BYTES) char own_pages[MAX_PAGES][PAGE_BYTES];
+static void *pages[MAX_PAGES];
 static unsigned int rivals;
 static const char *watched;
 
@@ -28,8 +30,12 @@ static void prepare(const struct target *target)
 		errx(EXIT_UNSUPPORTED, "needs an L1D of at most 128 KiB; this one has %zu KiB",
 		     bytes / 1024);
 	/* Unwritten pages are all one frame, and equal ones may be merged by a hypervisor. */
-	for (unsigned int page = 0; page < rivals; page++)
-		pages[page][0] = (char)(page + 1);
+	for (unsigned int page = 0; page < rivals; page++) {
+		own_pages[page][0] = (char)(page + 1);
+		pages[page] = own_pages[page];
+	}
+	balance_colours(l1d, pages);
+	balance_colours(l1d, pages + rivals / 2);
 	watched = target->table;
 }
 
@@ -40,7 +46,7 @@ static void evict(void)
 
 	for (int pass = 0; pass < 2; pass++)
 		for (unsigned int page = 0; page < rivals; page++)
-			(void)pages[page][offset];
+			(void)((const volatile char *)pages[page])[offset];
 }
 
 static uint32_t reference(bool hit)

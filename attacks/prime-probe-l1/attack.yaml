@@ -4,7 +4,7 @@ name: prime-probe-l1
 summary: Fills the L1 data cache, and times its sets at each of 64 page offsets after the victim ran
 through: caches
 victim: table-lookup
-build: {sources: [attacker.c], cflags: []}
+build: {sources: [attacker.c, colours.c], cflags: []}
 needs: [l1d]
 classes: 2
 channels: 64

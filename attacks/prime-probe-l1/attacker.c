@@ -8,6 +8,7 @@
 
 #include "arch.h"
 #include "attack.h"
+#include "colours.h"
 #include "cpu.h"
 #include "shuffle.h"
 #include "status.h"
@@ -15,6 +16,7 @@
 
 #define SETS 64
 #define MAX_PAGES 32
+#define TRIALS_PER_START 4
 
 struct line {
 	_Alignas(LINE_BYTES) volatile struct line *next;
@@ -22,12 +24,8 @@ struct line {
 	uint32_t set;
 };
 
-/*
- * Where a way is as large as a page, the page offset alone picks the set. The Cortex-A72's way
- * spans four pages, and physical address bits that we cannot see pick among four sets, or colours.
- * There a channel is all the sets of one page offset, and it shows the colours that our pages fill.
- */
-static _Alignas(PAGE_BYTES) struct line pages[MAX_PAGES][SETS];
+/* A channel is all the sets of one page offset, one of each colour. */
+static _Alignas(PAGE_BYTES) struct line own_pages[MAX_PAGES][SETS];
 static _Alignas(PAGE_BYTES) volatile char rivals[2 * MAX_PAGES][SETS][LINE_BYTES];
 static volatile struct line *first;
 static unsigned int ways; /* of all colours together */
@@ -37,6 +35,7 @@ static void prepare(const struct target *target)
 {
 	struct geometry l1d = l1d_geometry(target->cpu);
 	uint32_t set_order[SETS], way_order[MAX_PAGES];
+	void *pages[MAX_PAGES];
 	uint64_t state = ~target->seed;
 	struct line anchor = { 0 };
 	volatile struct line *last = &anchor;
@@ -48,11 +47,14 @@ static void prepare(const struct target *target)
 		     "sets; "
 		     "this one has %u sets of %u-byte lines in %u ways",
 		     l1d.sets, l1d.line_bytes, l1d.ways);
+	for (unsigned int way = 0; way < ways; way++)
+		pages[way] = own_pages[way];
+	balance_colours(l1d, pages);
 	shuffle(set_order, SETS, &state);
 	for (unsigned int i = 0; i < SETS; i++) {
 		shuffle(way_order, ways, &state);
 		for (unsigned int j = 0; j < ways; j++) {
-			struct line *line = &pages[way_order[j]][set_order[i]];
+			struct line *line = (struct line *)pages[way_order[j]] + set_order[i];
 
 			*line = (struct line){ .previous = last, .set = set_order[i] };
 			last->next = line;
@@ -70,6 +72,20 @@ static void prime(void)
 
 	for (unsigned int left = 2 * SETS * ways; left; left--)
 		line = line->next;
+}
+
+/*
+ * A miss in one set can make a prefetcher refill others before their turn. In a fixed order that
+ * would hide the same set in every trial, so the start of the ring moves on from set to set.
+ */
+static void reset(void)
+{
+	static unsigned int trials;
+
+	if (trials++ % TRIALS_PER_START == 0)
+		for (unsigned int left = ways; left; left--)
+			first = first->next;
+	prime();
 }
 
 /*
@@ -126,7 +142,7 @@ int main(int argc, char **argv)
 		.channel_name = "set",
 		.prepare = prepare,
 		.reference = reference,
-		.reset = prime,
+		.reset = reset,
 		.probe = probe,
 	};
 

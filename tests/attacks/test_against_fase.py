@@ -159,6 +159,7 @@ def test_dirty_lines_of_a_process_outlast_one_selective_flush(project):
         ("comet-lake", "flush-naive", "cross-process", None),
         ("cortex-a72", "flush-naive", "cross-process", None),
         ("comet-lake", "flush-naive:entry", "same-process", "kernel-lookup"),
+        ("cortex-a72", "flush-naive:entry", "same-process", "kernel-lookup"),
     ],
 )
 def test_a_whole_flush_works_on_other_cpus(project, machine, defense, scope, victim):
@@ -168,10 +169,8 @@ def test_a_whole_flush_works_on_other_cpus(project, machine, defense, scope, vic
 
 
 @pytest.mark.full
-def test_without_prefetchers_the_a72s_kernel_leaks_until_it_flushes(project):
-    """With them the control may show nothing, and a silent row is then `inconclusive`."""
-    options = ["--tier=full", *asking("prefetch-off", "prefetch-off+flush-naive:entry")]
-    rows = run(project, "cortex-a72", *options, scope="same-process", victim="kernel-lookup")
-    assert rows["prefetch-off"]["verdict"] == "leak"
-    assert_names_the_sets(project, rows["prefetch-off"])
-    assert rows["flush-naive+prefetch-off:entry"]["p_value"] > 0.001
+@pytest.mark.parametrize("seed", [1, 2, 3, 4])
+def test_the_a72s_prefetchers_hide_no_victim_whatever_the_order_of_the_sets(project, seed):
+    options = ["--attack=prime-probe-l1", "--victim=kernel-lookup", "--defense=none"]
+    project.run("--machine=cortex-a72", *options, "--trials=400", f"--seed={seed}")
+    assert [row["verdict"] for row in project.summary["leakage"]] == ["leak", "leak"]
