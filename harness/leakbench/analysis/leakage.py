@@ -14,6 +14,7 @@ from leakbench.errors import BadInput
 from leakbench.formats import attack, traces
 from leakbench.results.plan import Test
 from leakbench.results.summary import UNDEFENDED, Evidence, LeakageRow
+from leakbench.stats.family import holm
 from leakbench.stats.leakage import assess_replicates
 from leakbench.stats.recovery import Recovery, assess_recovery
 from leakbench.stats.size import ALPHA
@@ -67,6 +68,18 @@ def rows(
         elif _misses_like_a_hit(row, first):
             _disarm(row, first, _TOOLS["far_reset"])
         yield row
+
+
+def doubt_lucky_leaks(every: Sequence[LeakageRow]) -> None:
+    """Each row that does not leak is one more chance of a false alarm in the run."""
+    tested = [row for row in every if row.p_value is not None]
+    for row, p_value in zip(tested, holm([row.leak_p_value for row in tested]), strict=True):
+        if row.verdict == "leak" and p_value >= ALPHA:
+            row.verdict = "inconclusive"
+            row.reason += (
+                f"; but luck can do as much in a run of {len(tested):,} tests, and more --trials "
+                "or another --seed would settle it"
+            )
 
 
 def _tools(row: LeakageRow, state: str) -> list[str]:

@@ -66,6 +66,7 @@ def _add_rows(summary: Summary, every: Sequence[Outcome], out: Path) -> None:
             summary.overhead += overhead.rows(group, evidence)
         else:
             summary.findings += findings.rows(group, evidence)
+    leakage.doubt_lucky_leaks(summary.leakage)
 
 
 def _lines(stdout: bytes, _: bytes) -> list[bytes]:

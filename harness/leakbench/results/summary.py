@@ -107,6 +107,12 @@ class LeakageRow(BaseModel):
         return "; ".join(f"{verdict} with {' or '.join(its)}" for verdict, its in changes.items())
 
     @property
+    def leak_p_value(self) -> float:
+        """Of the trials and the key recovery together. A trace or an event is certain."""
+        tests = [p for p in (self.p_value, self.recovery_p_value) if p is not None]
+        return min(1.0, len(tests) * min(tests)) if tests else float(self.verdict != "leak")
+
+    @property
     def is_control(self) -> bool:
         """An attack on its own victim, with no defense."""
         return self.defense == UNDEFENDED and "victim" not in self.params

@@ -7,11 +7,11 @@ from leakbench.errors import BadInput, printable
 from leakbench.report import wording
 from leakbench.results.merge import Row, identity
 from leakbench.results.summary import VARIANT, LeakageRow, OverheadRow, Summary
+from leakbench.stats.family import holm
 from leakbench.stats.size import ALPHA
 from leakbench.tools.compare import environment
 from leakbench.tools.compare.outcome import STATUSES, Judged, Judgement
 from leakbench.tools.compare.rules import rule, stricter
-from leakbench.tools.compare.significance import holm
 
 Rows = dict[tuple[Hashable, ...], Row]
 

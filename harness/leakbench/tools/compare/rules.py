@@ -85,7 +85,7 @@ def _leakage(old: LeakageRow, new: LeakageRow, before: Summary, after: Summary) 
     if new.verdict == "unsupported" and old.verdict in ("leak", "no-leak"):
         return _lost(f"unsupported: {new.reason}")
     # Rows that stay quiet count in the correction too: each was a chance of a false alarm.
-    p_value = _leak_p_value(new) if old.verdict == "no-leak" else None
+    p_value = new.leak_p_value if old.verdict == "no-leak" else None
     if old.verdict != "no-leak" and (growth := _growth(old, new, before, after)):
         return Ruling("warning" if new.is_control else "regression", growth)
     if new.disarmed and not old.disarmed:
@@ -147,11 +147,6 @@ def _may_hide_slowdown(old: OverheadRow, new: OverheadRow) -> bool:
         return False
     p_value = significance.growth_p_value(old, new, SLOWDOWN)
     return p_value is None or p_value < CONFIDENCE
-
-
-def _leak_p_value(row: LeakageRow) -> float:
-    tests = [p for p in (row.p_value, row.recovery_p_value) if p is not None]
-    return min(1.0, len(tests) * min(tests)) if tests else float(row.verdict != "leak")
 
 
 def _control_lost(old: LeakageRow, new: LeakageRow, after: Summary) -> bool:

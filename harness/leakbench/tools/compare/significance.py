@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: MIT
-"""Whether a cost ratio has changed, and Holm's correction across rows."""
+"""Whether a cost ratio has changed."""
 
 import math
 import re
-from collections.abc import Sequence
 
 from scipy import special
 
 from leakbench.results.summary import GEOMEAN, OverheadRow
+from leakbench.stats.family import holm as holm
 
 _ROUNDING = 1e-12
 _TIME = re.compile(r"\b([mnuµ]?s|\w*sec\w*|min\w*|cycles|ticks)\b", re.IGNORECASE)
@@ -30,12 +30,3 @@ def growth_p_value(old: OverheadRow, new: OverheadRow, factor: float = 1.0) -> f
         return float(shift <= _ROUNDING) if exact else None
     df = 1 / sum(((row.log_error or 0) / error) ** 4 / (row.df or 1) for row in (old, new))
     return float(special.stdtr(df, -shift / error))
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted p-values, in the order given. They hold however the rows depend on each other."""
-    adjusted, highest = [1.0] * len(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, (len(p_values) - rank) * p_values[index])
-        adjusted[index] = min(highest, 1.0)
-    return adjusted
