@@ -156,7 +156,6 @@ def test_dirty_lines_of_a_process_outlast_one_selective_flush(project):
 @pytest.mark.parametrize(
     ("machine", "defense", "scope", "victim"),
     [
-        ("comet-lake", "flush-naive", "cross-process", None),
         ("cortex-a72", "flush-naive", "cross-process", None),
         ("comet-lake", "flush-naive:entry", "same-process", "kernel-lookup"),
         ("cortex-a72", "flush-naive:entry", "same-process", "kernel-lookup"),
@@ -166,6 +165,16 @@ def test_a_whole_flush_works_on_other_cpus(project, machine, defense, scope, vic
     options = ["--tier=full", "--attack=prime-probe-l1", *asking(defense)]
     rows = run(project, machine, *options, scope=scope, victim=victim)
     assert verdicts(rows) == {"none": "leak", defense: "no-leak"}
+
+
+@pytest.mark.full
+def test_after_a_whole_flush_on_x86_every_set_misses(project):
+    """The verdict depends on the pages, since the two processes can still conflict in L2."""
+    options = ["--attack=prime-probe-l1", "--defense=flush-naive", "--trials=400"]
+    rows = run(project, "comet-lake", *options, scope="cross-process")
+    threshold = int(rows["none"]["notes"]["threshold"])
+    assert medians(project, rows["none"]).median(axis=None) < threshold
+    assert medians(project, rows["flush-naive"]).min(axis=None) > threshold
 
 
 @pytest.mark.full
