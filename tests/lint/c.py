@@ -25,6 +25,7 @@ FOLDERS = ("attacks", "benchmarks", "defenses", "harness", "platforms", "tests",
 LIBRARIES = (
     "attacks/lib",
     "attacks/observer",
+    "attacks/prime-probe-l1",
     "platforms/probe",
     "platforms/twin",
     "platforms/twin/model",
