@@ -12,6 +12,8 @@ from leakbench.catalog.machines import Machine
 
 MACHINES = paths.shipped() / "platforms" / "twin" / "machines"
 NAMES = sorted(path.stem for path in MACHINES.glob("*.yaml") if "\nflush:" in path.read_text())
+# No vendor made it, so no software knows the register that switches its prefetchers off.
+FICTIONAL = "fictional-haswell"
 
 
 def machine_file(name):
@@ -72,11 +74,21 @@ def test_finds_what_the_machine_file_says(project, name):
 
 @pytest.mark.twin
 @pytest.mark.full
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name != FICTIONAL])
 def test_finds_no_prefetcher_when_they_are_off(project, name):
     findings = probe(project, "--platform", "twin", "--machine", name, "--defense", "prefetch-off")
     check_hierarchy(findings, machine_file(name))
     assert set(verdicts(findings).values()) == {"not found"}
+
+
+@pytest.mark.twin
+@pytest.mark.full
+def test_nothing_is_probed_where_the_prefetchers_cannot_be_switched_off(project):
+    chosen = ("--platform", "twin", "--machine", FICTIONAL, "--defense", "prefetch-off")
+    done = project.leakbench("probe", *chosen)
+    assert done.returncode != 0
+    assert "no known prefetch control" in done.stderr
+    assert not done.stdout
 
 
 @pytest.mark.twin
