@@ -126,3 +126,11 @@ def test_the_controls_of_a_users_victim_make_no_matrix():
         "victims"
     ]
     assert page([*rows, row("d", "timing", "leak", None)], victims=["mine"]).select("#overview")
+
+
+@pytest.mark.parametrize(("p_value", "doubted"), [(0.000125, True), (1e-9, False), (None, False)])
+def test_a_leak_that_luck_can_give_asks_for_another_seed(p_value, doubted):
+    soup = page([row("d", "a", "leak", True, p_value=p_value, trials=4000)])
+    (listed,) = texts(soup, "ul.listed li")
+    assert ("(p = 0.000125): confirm it with another --seed" in listed) == doubted
+    assert ("--seed" in listed) == doubted

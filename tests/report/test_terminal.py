@@ -82,3 +82,10 @@ def test_it_loads_no_heavy_library():
     code = "import sys, leakbench.report.terminal; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "pandas", "numpy"} & set(loaded)
+
+
+def test_a_leak_that_luck_can_give_asks_for_another_seed(summary):
+    faint = {"defense": "shield", "verdict": "leak", "claimed": True, "p_value": 0.000125}
+    row = summary.leakage[0].model_copy(update=faint)
+    said = " ".join(shown(Summary(leakage=[row], provenance=summary.provenance)))
+    assert "(p = 0.000125): confirm it with another --seed." in said

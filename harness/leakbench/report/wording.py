@@ -233,9 +233,17 @@ def leaked(row: LeakageRow, unit: str = " bits/trial") -> str:
 
 def not_stopped(row: LeakageRow) -> str:
     said = f"{row.defense} does not stop {with_params(row.attack, row.params)}: it still leaks."
-    if row.claimed is None:
-        return said
-    return f"{said} That is {'inside' if row.claimed else 'outside'} its threat model."
+    if row.claimed is not None:
+        said += f" That is {'inside' if row.claimed else 'outside'} its threat model."
+    return said + doubt(row)
+
+
+def doubt(leak: LeakageRow) -> str:
+    """A sentence to append to a leak that may be a false alarm."""
+    if leak.leak_p_value < ALPHA**2:
+        return ""
+    odds = f"p = {p_value(leak.leak_p_value)}"
+    return f" Luck can give as much ({odds}): confirm it with another --seed."
 
 
 def finding(row: FindingRow) -> str:
