@@ -12,6 +12,7 @@ from leakbench.analysis.summarise import analyse
 from leakbench.plan import planner
 from leakbench.plan.request import Request
 from leakbench.results.plan import PLAN
+from leakbench.stats.size import ALPHA
 from leakbench.tools.compare.gate import compare
 from leakbench.workflow import runner
 
@@ -39,8 +40,12 @@ def run_in_process(out, seed):
 
 def test_unchanged_runs_with_different_seeds_pass(project):
     runs = {seed: run_in_process(project.folder / str(seed), seed) for seed in range(1, 8)}
+    rows = [row for run in runs.values() for row in run.leakage if row.defense == "prefence"]
+    assert len(rows) == 4 * len(runs)
+    others = [row for row in rows if row.verdict != "no-leak"]
+    # Any row can be a false alarm. Two would be too many, and so would a strong one.
+    assert [(row.verdict, row.leak_p_value > ALPHA**2) for row in others] in ([], [("leak", True)])
     for summary in runs.values():
-        assert {row.verdict for row in summary.leakage if row.defense == "prefence"} == {"no-leak"}
         assert summary.overhead and all(row.ratio for row in summary.overhead)
     # Seven runs make 21 pairs, which share runs and so are not independent.
     statuses = [compare(runs[a], runs[b]).exit_status for a, b in itertools.combinations(runs, 2)]
@@ -66,4 +71,4 @@ def test_prefence_without_its_switch_hook_fails(project, tmp_path_factory, monke
     (caught,) = [row for row in json.loads(done.stdout)["rows"] if row["status"] == "regression"]
     # Plain shin does not notice: its victim's own system call still turns the prefetchers off.
     assert "gf2m-switched" in caught["name"]
-    assert "now leaks" in caught["reason"]
+    assert caught["new"] == "leak"
