@@ -93,7 +93,8 @@ def test_a_workload_counts_once_whatever_kernel_both_sides_boot():
 
 @pytest.mark.parametrize(("p", "said"), [(0.4, "0.5 bits/trial."), (1e-9, "70 of 128 bits.")])
 def test_a_key_that_was_only_guessed_is_not_given_as_what_leaked(p, said):
-    leak = row("d", "a", "leak", True, recovered=70, recoverable=128, recovery_p_value=p)
+    key = {"recovered": 70, "recoverable": 128, "recovery_p_value": p}
+    leak = row("d", "a", "leak", True, p_value=1e-9, **key)
     assert texts(page([leak]), ".listed li")[0].endswith(said)
 
 
