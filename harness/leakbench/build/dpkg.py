@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 Stanzas = dict[str, dict[str, str]]
+_ABSENT = ("not-installed", "config-files")
 
 
 def _status(system: Path) -> tuple[Path, int]:
@@ -16,7 +17,8 @@ def _status(system: Path) -> tuple[Path, int]:
 
 def installed(system: Path) -> Stanzas:
     """The fields of every fully installed package, by its name."""
-    return _read(*_status(system))
+    stanzas = _read(*_status(system))
+    return {name: its for name, its in stanzas.items() if its["Status"] == "install ok installed"}
 
 
 @lru_cache(maxsize=2)
@@ -25,11 +27,15 @@ def _read(status: Path, changed: int) -> Stanzas:
         return {}
     fields = r"^(Package|Status|Version|Depends|Pre-Depends): (.*)"
     stanzas = (dict(re.findall(fields, s, re.MULTILINE)) for s in status.read_text().split("\n\n"))
-    return {its["Package"]: its for its in stanzas if its.get("Status") == "install ok installed"}
+    return {its["Package"]: its for its in stanzas if its and not its["Status"].endswith(_ABSENT)}
 
 
 def versions(system: Path, packages: Iterable[str]) -> dict[str, str]:
-    """Of those of `packages` that are installed, and of all that they depend on."""
+    """Of those of `packages` that the system has, and of all that they depend on.
+
+    An unfinished one counts. Another process's apt takes a package out of `installed` while its
+    triggers wait, and a build's key must not change for that.
+    """
     return dict(_closure(*_status(system), tuple(packages)))
 
 
